@@ -65,9 +65,18 @@ def _invalid_order() -> PortError:
 
 
 def quicksort(
-    items: Items[T], low: int, high: int, order: Order[T, Said], seed: int
+    items: Items[T],
+    low: int,
+    high: int,
+    order: Order[T, Said],
+    seed: int,
+    slack: int = 0,
 ) -> None:
-    """From `low` to `high`, inclusive."""
+    """From `low` to `high`, inclusive.
+
+    With `slack`, it is an older Lua's, whose searches go that much further before they
+    blame the order, and whose pivot is always the middle.
+    """
     precedes, true, false, holds, invalid_order = order
     # Each test is written out, as a call would cost as much as the comparison.
     while low < high:
@@ -98,20 +107,20 @@ def quicksort(
         parked = high - 1
         pivot = items[middle]
         items[middle], items[parked] = items[parked], pivot
-        left, right = low, parked
+        left, right, last = low, parked, parked + slack
         while True:
             left += 1
             while (said := precedes(large := items[left], pivot)) is not false and (
                 said is true or holds(said)
             ):
-                if left == parked:
+                if left == last:
                     raise invalid_order()
                 left += 1
             right -= 1
             while (said := precedes(pivot, small := items[right])) is not false and (
                 said is true or holds(said)
             ):
-                if right < left:
+                if right < left and (not slack or right < low + 2 - slack):
                     raise invalid_order()
                 right -= 1
             if right < left:
@@ -123,12 +132,12 @@ def quicksort(
         shorter = min(left - low, high - left)
         if left - low < high - left:
             if shorter > 1:
-                quicksort(items, low, left - 1, order, seed)
+                quicksort(items, low, left - 1, order, seed, slack)
             low = left + 1
         else:
             if shorter > 1:
-                quicksort(items, left + 1, high, order, seed)
+                quicksort(items, left + 1, high, order, seed, slack)
             high = left - 1
-        if (high - low) // _LOPSIDED > shorter:
+        if (high - low) // _LOPSIDED > shorter and not slack:
             # Lua takes this from the clock; a fixed series keeps runs repeatable.
             seed = (seed + high) * 48_271 % 0x7FFF_FFFF

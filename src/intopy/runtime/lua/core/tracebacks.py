@@ -19,9 +19,6 @@ from intopy.runtime.lua.core.stack import (
 )
 from intopy.runtime.lua.core.state import current_state
 
-# How many levels are shown from each end of a long stack.
-_FIRST_LEVELS: Final = 10
-_LAST_LEVELS: Final = 11
 _HEADING: Final = "stack traceback:"
 
 
@@ -31,8 +28,9 @@ def traceback(message: str | None, level: int, frame: FrameType | None = None) -
     if level >= 0:
         remaining = islice(levels(frame or _getframe(1)), level, None)
         loaded = loaded_functions()
-        lines += (_describe(it, loaded) for it in islice(remaining, _FIRST_LEVELS))
-        last = deque(enumerate(remaining), _LAST_LEVELS + 1)
+        inner, outer = current_state().version.traced_levels
+        lines += (_describe(it, loaded) for it in islice(remaining, inner))
+        last = deque(enumerate(remaining), outer + 1)
         if last and last[0][0]:
             # As in Lua, the count is one short of the levels left out.
             lines.append("\t" + said("...\t(skipping {} levels)", last.popleft()[0]))

@@ -105,11 +105,11 @@ class Version(NamedTuple):
     has_raw_sequences: bool = False
     # Whether `table.insert` and `table.remove` refuse a position out of bounds.
     checks_positions: bool = True
-    # Whether `tostring` refuses a `__tostring` that gives no string.
-    checks_descriptions: bool = True
+    # Which results of `__tostring` come from `tostring` as they are.
+    descriptions: Literal["strings", "no number", "any"] = "strings"
     # Whether `error` gives a number a position, as it does a string.
     positions_numbers: bool = False
-    # Whether the message of `assert` must be a string.
+    # Whether `assert` wants a string, and `coroutine.wrap` makes one of a number.
     asserts_strings: bool = False
     # `require` goes by `package.loaders` and `package.preload`, looks in the current
     # folder first, marks a module that it is loading, and passes on only the name.
@@ -119,6 +119,27 @@ class Version(NamedTuple):
     # The options of `debug.getinfo`, and whether its "u" tells of parameters.
     info_options: str = "SlnrutLf"
     describes_parameters: bool = True
+    # How many results a library function may give, with its arguments.
+    max_results: int = 1_000_000
+    # How far past 5.4's limits `table.sort` searches before it blames the order.
+    sorting_slack: int = 0
+    has_rep_separator: bool = True
+    # The conversions of `string.format`, where `checks_format_flags` is false.
+    conversions: str = "aAcdeEfgGioqsuxX"
+    # What `%q` writes: any constant, only a string, or one with the fewest escapes.
+    quoting: Literal["constants", "any as text", "text", "raw text"] = "constants"
+    # What `%s` makes of a zero byte, and whether it takes only strings and numbers.
+    formats_zeros: Literal["alone", "as the end", "as they are"] = "alone"
+    formats_only_text: bool = False
+    # The formats of `read`, whether they need their star, and whether `lines` has them.
+    read_formats: str = "alLn"
+    reads_without_star: bool = True
+    has_line_formats: bool = True
+    # If not, a date that can't be is nil, and `os.time` takes what it can of a table.
+    checks_dates: bool = True
+    # `write` and a pipe's `close` give true, `os.execute` gives C's status, and modes
+    # and date formats are left to C.
+    has_bare_system_calls: bool = False
     # Whether an empty match may start where the last match ended.
     repeats_matches: bool = False
     # A zero byte ends a pattern, `%` escapes anything in a replacement, and a search
@@ -163,6 +184,8 @@ class Version(NamedTuple):
     blames_last_token: bool = False
     # When a traceback calls a function by the name that a loaded module has for it.
     names_loaded_functions: Literal["always", "if unnamed", "never"] = "always"
+    # How many levels a traceback shows from each end of a long stack.
+    traced_levels: tuple[int, int] = (10, 11)
     # The kinds of name that an error leaves out.
     unnamed_kinds: tuple[str, ...] = ()
     # What `debug` says has called a loop's iterator.
@@ -255,8 +278,13 @@ LUA_52: Final = LUA_53._replace(
     shared_events="__eq",
     max_index_chain=100,
     has_raw_sequences=True,
-    checks_descriptions=False,
+    descriptions="no number",
     repeats_matches=True,
+    sorting_slack=1,
+    quoting="text",
+    formats_zeros="as the end",
+    reads_without_star=False,
+    checks_dates=False,
     positions_numbers=True,
     asserts_strings=True,
     names_loaded_functions="if unnamed",
@@ -298,6 +326,17 @@ LUA_51: Final = LUA_52._replace(
     info_options="SlnuLf",
     describes_parameters=False,
     traces_nil=False,
+    descriptions="any",
+    traced_levels=(11, 10),
+    max_results=8000,
+    sorting_slack=2,
+    has_rep_separator=False,
+    conversions="cdeEfgGioqsuxX",
+    quoting="raw text",
+    formats_only_text=True,
+    read_formats="aln",
+    has_line_formats=False,
+    has_bare_system_calls=True,
     has_loaders=True,
     source_room=SourceRoom(52, 52, 43, 43, "\n\r", 20),
 )
@@ -320,6 +359,15 @@ LUA_JIT: Final = LUA_51._replace(
     has_implicit_arg=False,
     tail_calls="traceless",
     asserts_strings=False,
+    sorting_slack=1,
+    has_rep_separator=True,
+    conversions="aAcdeEfFgGiopqsuxX",
+    quoting="any as text",
+    formats_zeros="as they are",
+    formats_only_text=False,
+    read_formats="alLn",
+    reads_without_star=True,
+    has_line_formats=True,
     describes_parameters=True,
     event_prefix="__",
     has_printable_class=True,

@@ -8,7 +8,7 @@ from typing import Final
 from intopy.runtime.lua.core.versions import Version
 
 _NO_YIELD: Final = "attempt to yield across metamethod/C-call boundary"
-_NO_YIELD_IN_JIT: Final = "attempt to yield across C-call boundary"
+_NO_YIELD_IN_JIT: Final = "{0}attempt to yield across C-call boundary"
 # By the names in `Version.changes`. A later one wins.
 _REWORDED: Final[dict[str, dict[str, str]]] = {
     "lua55": {
@@ -46,7 +46,7 @@ _REWORDED: Final[dict[str, dict[str, str]]] = {
         "'__newindex' chain too long; possible loop": "loop in settable",
         "in {0} '{1}'": "in function '{1}'",
         "object length is not an integer": "object length is not a number",
-        "invalid capture index %{}": "invalid capture index",
+        "invalid option '%<\\{0}>' to 'format'": "invalid option '%{1}' to 'format'",
         "thread expected, got {}": "coroutine expected",
         " near '<\\{}>'": " near char({})",
         "unfinished long {} (starting at line {})": "unfinished long {}",
@@ -62,6 +62,7 @@ _REWORDED: Final[dict[str, dict[str, str]]] = {
     "lua51": {
         "error in __gc ({})": "{}",
         "in ?": "?",
+        **{f"invalid capture index %{n}": "invalid capture index" for n in range(10)},
         "cannot resume non-suspended coroutine": "cannot resume {} coroutine",
         "malformed pattern (missing arguments to '%b')": "unbalanced pattern",
         "value out of range": "invalid value",
@@ -77,6 +78,9 @@ _REWORDED: Final[dict[str, dict[str, str]]] = {
     },
     "luajit": {
         "field '?'": "",
+        "no value": "value expected",
+        "level must be non-negative": "invalid level",
+        "file is already closed": "attempt to use a closed file",
         "cannot resume non-suspended coroutine": "cannot resume running coroutine",
         "field 'integer index'": "",
         "stack overflow (string slice too long)": "string slice too long",

@@ -37,6 +37,7 @@ from intopy.runtime.lua.core.threads import (
 )
 from intopy.runtime.lua.core.values import Function, Results, Value
 from intopy.runtime.lua.coroutines.pool import Cancel, acquire_worker
+from intopy.runtime.lua.operations.arguments import check_string
 
 _OF_ANOTHER_THREAD: Final = (
     "cannot resume a coroutine that another Python thread started"
@@ -231,6 +232,11 @@ class GreenletThread(Thread):
             except FOREIGN_ERRORS as error:
                 value = self.record_(error).value
             thread_state.error = None
+            if (
+                isinstance(value, (int, float))
+                and current_state().version.asserts_strings
+            ):
+                value = check_string(value, 1)
             raise throw(where(1) + value if type(value) is str else value)
 
         return resume_wrapped

@@ -12,7 +12,7 @@ from intopy.runtime.lua.core.errors import (
     said,
     throw,
 )
-from intopy.runtime.lua.core.stack import builtin
+from intopy.runtime.lua.core.stack import builtin, where
 from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.threads import Thread, running_thread_state
 from intopy.runtime.lua.core.values import (
@@ -86,8 +86,8 @@ def lua_yield(*values: Value) -> Results:
     thread_state = running_thread_state()
     if thread_state.barriers:
         if thread_state.thread() is None:
-            raise throw(said("attempt to yield from outside a coroutine"))
-        raise throw(said("attempt to yield across a C-call boundary"))
+            raise throw(said("attempt to yield from outside a coroutine", where(1)))
+        raise throw(said("attempt to yield across a C-call boundary", where(1)))
     thread_state.awaited = thread_state.resumer
     try:
         return thread_state.switch_back(*values)

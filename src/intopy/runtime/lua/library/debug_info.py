@@ -32,6 +32,7 @@ from intopy.runtime.lua.operations.arguments import (
     argument_error,
     check_integer,
     check_string,
+    to_number,
 )
 from intopy.runtime.lua.tables.constructors import keyed_table, new_table
 from intopy.runtime.lua.upvalues.function_wrappers import innermost, public
@@ -145,6 +146,8 @@ def _get_info(
         function = innermost(subject)
         chunk, code = chunk_of(function), getattr(function, "__code__", None)
     else:
+        if not current_state().version.has_integers and to_number(subject) is None:
+            raise argument_error(position, "function or level expected")
         depth = check_integer(subject, position)
         level = _caller_of_typed_code(frame) if frame and depth == 2 else None
         if level is None:

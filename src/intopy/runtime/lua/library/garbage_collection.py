@@ -8,7 +8,7 @@ from intopy.runtime.lua.collector.pacing import Collector, collector_of
 from intopy.runtime.lua.core.errors import throw
 from intopy.runtime.lua.core.stack import builtin
 from intopy.runtime.lua.core.state import current_state
-from intopy.runtime.lua.core.values import Boolean, Value, boolean, false
+from intopy.runtime.lua.core.values import Boolean, Results, Value, boolean, false
 from intopy.runtime.lua.library.options import check_option
 from intopy.runtime.lua.operations.arguments import MISSING, check_integer
 
@@ -55,6 +55,12 @@ def collectgarbage(
             numbers[offset] = check_integer(argument, offset + 2)
     collector = collector_of(state)
     return None if collector.is_busy else _control(collector, option, numbers)
+
+
+def collectgarbage_with_bytes(*arguments: Value) -> Results:
+    """Its count has a second result: the bytes beyond the last whole kilobyte."""
+    result = collectgarbage(*arguments)
+    return (result, int(result * 1024) % 1024) if type(result) is float else result
 
 
 def _control(

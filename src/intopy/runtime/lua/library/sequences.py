@@ -24,6 +24,7 @@ from intopy.runtime.lua.core.values import (
     type_name,
     wrap,
 )
+from intopy.runtime.lua.library.strings.basics import FEW_RESULTS
 from intopy.runtime.lua.operations.arguments import (
     MISSING,
     argument_error,
@@ -39,8 +40,6 @@ from intopy.runtime.lua.tables.raw import raw_append, raw_get, raw_set, replace_
 
 __all__ = ["concat", "insert", "move", "pack", "remove", "unpack"]
 
-# The size of Lua's stack.
-_MOST_RESULTS: Final = 1_000_000
 # With this in its metatable, a table stands for another, and is never used raw.
 FORWARDS_KEY: Final = "__forwards"
 FORWARDS: Final = Userdata()
@@ -195,6 +194,8 @@ def concat(
     *_: Value,
 ) -> str:
     if not isinstance(table, Table):
+        if separator is not None and current_state().version.has_raw_sequences:
+            check_string(separator, 2)
         _check_like_table(table, 1, "__index", "__len")
         size = _integer_length(table)
     else:
@@ -254,7 +255,7 @@ def unpack(
     table: Value = MISSING, first: Value = None, last: Value = None, *_: Value
 ) -> Results:
     size = table.size_ if isinstance(table, Table) else 0
-    if first is None and last is None and size > 1 and size < _MOST_RESULTS:
+    if first is None and last is None and size > 1 and size < FEW_RESULTS:
         return tuple(table.array_[1 : size + 1])  # type: ignore[union-attr]
     if not size and not isinstance(table, Table):
         if current_state().version.has_raw_sequences:
@@ -266,10 +267,13 @@ def unpack(
         last = (
             size or _integer_length(table) if last is None else check_integer(last, 3)
         )
-    if 0 < first < last <= size < _MOST_RESULTS:
-        return tuple(table.array_[first : last + 1])  # type: ignore[union-attr]
-    if last - first + 1 >= _MOST_RESULTS:
+    if (
+        last - first >= FEW_RESULTS
+        and last - first + 1 >= current_state().version.max_results
+    ):
         raise library_error("too many results to unpack")
+    if 0 < first < last <= size:
+        return tuple(table.array_[first : last + 1])  # type: ignore[union-attr]
     get = accessors(table)[0]
     if first == last:
         return get(table, first)

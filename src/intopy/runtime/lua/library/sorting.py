@@ -8,6 +8,7 @@ from typing import Final, TypeAlias
 
 from intopy.runtime.lua.core.errors import LuaError, library_error
 from intopy.runtime.lua.core.stack import builtin
+from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import Results, Table, Value, false, true, truthy
 from intopy.runtime.lua.helpers.access import fields
 from intopy.runtime.lua.library.sequences import accessors, writable_length
@@ -33,6 +34,8 @@ _LONGEST: Final = 2**31 - 2
 def sort(table: Value = MISSING, order: Value = None, *_: Value) -> tuple[()]:
     size = writable_length(table)
     if size <= 1:
+        if order is not None and current_state().version.sorting_slack:
+            check_function(order, 2)
         return ()
     if size > _LONGEST:
         raise argument_error(1, "array too big")
@@ -71,9 +74,11 @@ def _sort_array(table: Table, precedes: _Order) -> bool:
     try:
         _sort_span(items, size, precedes)
     except IndexError:
-        if len(items) > size:
-            raise
-        return False
+        if len(items) <= size:
+            return False
+        # With slack, a search runs off the end, and compares nil with its pivot.
+        precedes(None, items[size - 1])
+        raise _invalid_order() from None
     finally:
         replace_array(table, table.array_)
     return True
@@ -112,4 +117,11 @@ def _invalid_order() -> LuaError:
 
 
 def _sort_span(items: list[Value] | _Items, size: int, precedes: _Order) -> None:
-    quicksort(items, 1, size, (precedes, true, false, _holds, _invalid_order), 0)
+    quicksort(
+        items,
+        1,
+        size,
+        (precedes, true, false, _holds, _invalid_order),
+        0,
+        current_state().version.sorting_slack,
+    )

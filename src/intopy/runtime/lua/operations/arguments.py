@@ -139,10 +139,15 @@ def to_string(value: Value, is_for_lua: bool = False) -> str:
             value = call(handler, value)
         finally:
             thread_state.barriers -= 1
-        if not isinstance(value, (str, int, float)):
-            if is_for_lua and not current_state().version.checks_descriptions:
+        if type(value) is not str:
+            is_number = isinstance(value, (int, float))
+            kept = current_state().version.descriptions
+            if is_for_lua and (
+                kept == "any" or (kept == "no number" and not is_number)
+            ):
                 return cast("str", value)
-            raise library_error("'__tostring' must return a string")
+            if not is_number:
+                raise library_error("'__tostring' must return a string")
     if type(value) is str:
         return value
     if isinstance(value, (int, float)):

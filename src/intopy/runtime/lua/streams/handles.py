@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Final
 
 from intopy.runtime.cpython.finalizers import when_freed
 from intopy.runtime.cpython.weak_containers import WeakMembers
+from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import Boolean, Table, Userdata, true
 from intopy.runtime.lua.streams.commands import Termination, await_command
 from intopy.runtime.lua.streams.system import system_error
@@ -35,6 +36,7 @@ class File(Userdata):
         "access",
         "is_open",
         "buffering",
+        "confirms_writes",
         "_unwritten",
         "_room",
         "_ahead",
@@ -52,6 +54,8 @@ class File(Userdata):
         self.access = access
         self.is_open = True
         self.buffering = "full"
+        # Whether `write` gives true, rather than the file.
+        self.confirms_writes = current_state().version.has_bare_system_calls
         self._unwritten: list[str] = []
         self._room = _WRITE_BUFFER
         # What was read from the system; the program has had it up to `_position`.

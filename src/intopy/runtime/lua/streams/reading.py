@@ -18,6 +18,8 @@ from intopy.runtime.lua.streams.system import failure
 Item: TypeAlias = str | int | float | None
 Items: TypeAlias = Item | tuple[Item, ...]
 
+# The formats that every version has.
+_LETTERS: Final[dict[Value, str]] = {"*l": "l", "*n": "n", "*a": "a"}
 _LONGEST_NUMERAL: Final = 200
 _SPACES: Final = frozenset(" \t\n\v\f\r")
 _DIGITS: Final = frozenset("0123456789")
@@ -49,16 +51,24 @@ def _read_format(file: File, wanted: Value, position: int) -> Item:
         if count:
             return file.read(count) or None
         return "" if file.peek() else None
-    match check_string(wanted, position).removeprefix("*")[:1]:
+    match _LETTERS.get(wanted) or _letter_of(wanted, position):
         case "l":
             return file.read_line()
         case "n":
             return _read_number(file)
         case "L":
             return file.read_line("\n")
-        case "a":
-            return file.read(MAX_INTEGER)
-    raise argument_error(position, "invalid format")
+    return file.read(MAX_INTEGER)
+
+
+def _letter_of(wanted: Value, position: int) -> str:
+    version = current_state().version
+    if not version.reads_without_star and not str(wanted).startswith("*"):
+        raise argument_error(position, "invalid option")
+    letter = check_string(wanted, position).removeprefix("*")[:1]
+    if not letter or letter not in version.read_formats:
+        raise argument_error(position, "invalid format")
+    return letter
 
 
 def _read_number(file: File) -> int | float | None:

@@ -88,6 +88,8 @@ class Protector:
         name, line = call.callee.member.name, call.site.line
         count = PROTECTING.get(name, 0)
         own = call.arguments[:count]
+        if len(call.arguments) > count and not call.callee.member.rule_name:
+            return None  # This version's may not pass them on.
         if not count or call.span is None or call.span in self.control.refused:
             return None
         # A function of the library words its errors by who calls it.

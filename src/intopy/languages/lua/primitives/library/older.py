@@ -74,6 +74,8 @@ LUA_51: Final = (
     Member("xpcall", returns=STATUS, catches="always"),
     _renamed("unpack", "table.unpack"),
     _renamed("string.gfind", "string.gmatch"),
+    Member("io.open"),
+    replace(_LATEST["collectgarbage"], keeps_port_rules=True),
     Member("table.getn", returns=one(LENGTH), exposes="nothing"),
     replace(_LATEST["table.insert"], typing=_type_insert),
     replace(

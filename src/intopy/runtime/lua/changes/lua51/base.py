@@ -1,6 +1,6 @@
 """The globals that Lua 5.1 changes."""
 
-from intopy.runtime.lua.library import sequences
+from intopy.runtime.lua.library import garbage_collection, sequences
 from intopy.runtime.lua.library.numbers import double_conversions
 from intopy.runtime.lua.library.older import basics, environments
 
@@ -17,3 +17,4 @@ rawlen = None
 setfenv = environments.setfenv
 unpack = sequences.unpack
 xpcall = basics.xpcall_alone
+collectgarbage = garbage_collection.collectgarbage

@@ -2,4 +2,5 @@
 
 from intopy.runtime.lua.library import packages
 
+config = packages.CONFIG
 searchpath = packages.searchpath

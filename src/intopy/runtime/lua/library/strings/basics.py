@@ -21,7 +21,8 @@ __all__ = ["byte", "char", "lower", "rep", "reverse", "sub", "upper"]
 # Every version allows strings of this size.
 MAX_SIZE: Final = 2**31 - 1
 _ADDRESS_SPACE: Final = 2**48
-_STACK_SLOTS: Final = 1_000_000
+# Every version lets a function give this many results.
+FEW_RESULTS: Final = 7000
 
 
 def start_offset(position: Value, argument: int, length: int) -> int:
@@ -41,7 +42,7 @@ def check_allocation(size: int) -> None:
 
 
 def check_slice_fits_stack(count: int) -> None:
-    if count >= _STACK_SLOTS:
+    if count > FEW_RESULTS and count + 3 > current_state().version.max_results:
         raise library_error("stack overflow (string slice too long)")
 
 
@@ -143,6 +144,8 @@ def rep(
         text = check_string(text, 1)
     if type(count) is not int:
         count = check_integer(count, 2)
+    if separator is not None and not current_state().version.has_rep_separator:
+        separator = None
     unit = text if separator is None else text + check_string(separator, 3)
     if len(unit) * count > MAX_SIZE:
         if len(unit) * count > current_state().version.max_string_size:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Final
 
 from intopy.runtime.lua.core.bounded_cache import recall
-from intopy.runtime.lua.core.errors import library_error
+from intopy.runtime.lua.core.errors import library_error, said
 from intopy.runtime.lua.core.state import charge, current_state
 from intopy.runtime.lua.core.values import MIN_INTEGER, Boolean, Value
 from intopy.runtime.lua.operations.arguments import (
@@ -16,6 +16,7 @@ from intopy.runtime.lua.operations.arguments import (
     argument_error,
     check_integer,
     check_number,
+    check_string,
     to_string,
 )
 from intopy.runtime.typed_lua.doubles import truncated
@@ -26,6 +27,11 @@ _BLOCK_SIZE: Final = 1024
 _NEEDS_ESCAPE: Final = re.compile(r'["\\\n]|[\0-\x1f\x7f](?=([0-9])?)')
 _MAX_LENGTH: Final = 22
 _MAX_FLAGS: Final = 5
+# A string this long is copied whole, and never given to C.
+_LONG_TEXT: Final = 100
+_RAW_ESCAPES: Final = str.maketrans(
+    {"\\": "\\\\", '"': '\\"', "\n": "\\\n", "\r": "\\r", "\0": "\\000"}
+)
 _MAX_SHARED_STRING: Final = 40
 _MANTISSA_DIGITS: Final = 13
 _UNSIGNED: Final = 2**64 - 1
@@ -83,14 +89,31 @@ class Conversion:
             raise library_error("invalid format (repeated flags)")
         if "0" <= letter <= "9":
             raise library_error("invalid format (width or precision too long)")
+        version = current_state().version
+        if letter == "q" and version.quoting != "constants":
+            return _quoted(value, position)
         if letter == "q":
             if type(value) is float and not math.isfinite(value):
                 return to_string(value)
             return _literal(value, position)
-        if letter not in _ALLOWED_FLAGS or letter == "p":
-            shown = letter if " " <= letter <= "~" else f"<\\{ord(letter or chr(0))}>"
-            raise library_error(f"invalid option '%{shown}' to 'format'")
-        return self.convert(value, position)
+        if not " " <= letter <= "~":
+            template = "invalid option '%<\\{0}>' to 'format'"
+            raise library_error(said(template, ord(letter or "\0"), letter))
+        if letter not in version.conversions:
+            raise library_error(f"invalid option '%{letter}' to 'format'")
+        if letter == "s" and version.formats_zeros != "alone":
+            return self._older_string(value, position)
+        text = (self._float if letter == "F" else self.convert)(value, position)
+        return text.partition("\0")[0] if version.formats_only_text else text
+
+    def _older_string(self, value: Value, position: int) -> str:
+        version = current_state().version
+        is_strict = version.formats_only_text
+        text = check_string(value, position) if is_strict else to_string(value)
+        is_copied = self.precision is None and len(text) >= _LONG_TEXT
+        if version.formats_zeros == "as the end" and not is_copied:
+            text = text.partition("\0")[0]
+        return self._pad(text[: self.precision])
 
     def _choose_converter(self) -> Callable[[Value, int], str]:
         if len(self.text) > _MAX_LENGTH:
@@ -117,7 +140,7 @@ class Conversion:
             self.inexact_marks = () if self.letter in "di" else ("-",)
         elif self.letter == "s":
             self.native_types = (str, int)
-            self.inexact_marks = () if self.text == "%s" else ("\0",)
+            self.inexact_marks = ("\0",)
 
     def _raise_invalid(self, value: Value, position: int) -> str:
         if len(self.text) > _MAX_LENGTH:
@@ -217,6 +240,18 @@ def _literal(value: Value, position: int) -> str:
     if value is None or type(value) is Boolean:
         return to_string(value)
     raise argument_error(position, "value has no literal form")
+
+
+def _quoted(value: Value, position: int) -> str:
+    """`%q`, where it makes a string of everything."""
+    quoting = current_state().version.quoting
+    text = (
+        to_string(value) if quoting == "any as text" else check_string(value, position)
+    )
+    if quoting != "raw text":
+        return f'"{_escaped(text)}"'
+    charge(0, 4 * len(text))
+    return f'"{text.translate(_RAW_ESCAPES)}"'
 
 
 def _formatted_integer(value: Value, position: int, is_signed: bool) -> int:

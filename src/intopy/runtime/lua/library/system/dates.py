@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import time
-from typing import Final
+from typing import Final, cast
 
 from intopy.runtime.lua.core.errors import LuaError, library_error
 from intopy.runtime.lua.core.stack import builtin
@@ -18,6 +18,7 @@ from intopy.runtime.lua.operations.arguments import (
     check_string,
     check_table,
     to_integer,
+    to_number,
 )
 from intopy.runtime.lua.streams.system import from_path
 from intopy.runtime.lua.tables.constructors import new_table
@@ -62,13 +63,20 @@ def difftime(later: Value = MISSING, earlier: Value = MISSING, *_: Value) -> flo
 
 
 @builtin
+def loose_difftime(later: Value = MISSING, earlier: Value = None, *_: Value) -> float:
+    return float(
+        check_integer(later, 1) - (0 if earlier is None else check_integer(earlier, 2))
+    )
+
+
+@builtin
 def date(template: Value = None, when: Value = None, *_: Value) -> str | Table:
     template = "%c" if template is None else check_string(template, 1)
     seconds = int(time.time()) if when is None else check_integer(when, 2)
     try:
         moment = (time.gmtime if template[:1] == "!" else time.localtime)(seconds)
     except (OverflowError, OSError):
-        raise _unrepresentable("date") from None
+        return cast("str", _nil_or_raise("date"))
     template = template.removeprefix("!")
     if template.partition("\0")[0] != "*t":
         return _format_date(template, moment)
@@ -83,6 +91,9 @@ def _format_date(template: str, moment: time.struct_time) -> str:
     while (percent := template.find("%", start)) >= 0:
         end = percent + (3 if template.startswith(("E", "O", "#"), percent + 1) else 2)
         if template[percent + 1 : end] not in _CONVERSIONS:
+            if current_state().version.has_bare_system_calls:
+                pieces.append(template[start : (start := percent + 2)])
+                continue
             rest = template[percent:].partition("\0")[0]
             raise argument_error(1, f"invalid conversion specifier '{rest}'")
         try:
@@ -108,11 +119,10 @@ def os_time(fields: Value = None, *_: Value) -> int:
         seconds = _mktime(year, month, day, hour, minute, second, summer)
         moment = time.localtime(seconds)
     except (OverflowError, OSError):
-        raise _unrepresentable("time") from None
-    _store_fields(fields, moment)
-    if seconds == -1:
-        raise _unrepresentable("time")
-    return seconds
+        return cast("int", _nil_or_raise("time"))
+    if current_state().version.checks_dates:
+        _store_fields(fields, moment)
+    return cast("int", _nil_or_raise("time")) if seconds == -1 else seconds
 
 
 def _mktime(
@@ -133,6 +143,10 @@ def _mktime(
 
 def _field(fields: Table, name: str, default: int | None) -> int:
     value = fields[name]
+    if not current_state().version.checks_dates:
+        if to_number(value) is not None:
+            return (check_integer(value, 1) - _C_INT[0]) % len(_C_INT) + _C_INT[0]
+        value = None
     if value is None:
         if default is None:
             raise library_error(f"field '{name}' missing in date table")
@@ -161,6 +175,13 @@ def _store_fields(fields: Table, moment: time.struct_time) -> None:
     fields["yday"] = moment.tm_yday
     fields["wday"] = (moment.tm_wday + 1) % 7 + 1
     fields["isdst"] = boolean(moment.tm_isdst > 0)
+
+
+def _nil_or_raise(what: str) -> Value:
+    """Only the stubs of a version that gives nil here allow for it."""
+    if current_state().version.checks_dates:
+        raise _unrepresentable(what) from None
+    return None
 
 
 def _unrepresentable(what: str) -> LuaError:

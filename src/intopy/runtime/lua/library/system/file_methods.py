@@ -20,14 +20,14 @@ from intopy.runtime.lua.operations.arguments import (
     type_error,
 )
 from intopy.runtime.lua.streams.commands import Termination
-from intopy.runtime.lua.streams.handles import File
+from intopy.runtime.lua.streams.handles import File, Pipe
 from intopy.runtime.lua.streams.reading import Items, read_formats
 from intopy.runtime.lua.streams.standard_streams import StandardFile
 from intopy.runtime.lua.streams.system import Failure, failure
 from intopy.runtime.lua.tables.constructors import new_table
 from intopy.runtime.lua.tables.raw import own_entries
 
-Written: TypeAlias = File | Failure | tuple[None, str, int, int]
+Written: TypeAlias = File | Boolean | Failure | tuple[None, str, int, int]
 CloseResult: TypeAlias = Boolean | Termination | tuple[None, str]
 
 _MOST_LINE_FORMATS: Final = 250
@@ -70,9 +70,11 @@ def _unusable(value: Value) -> LuaError:
 
 def close_file(file: File) -> CloseResult:
     try:
-        return file.close()
+        result = file.close()
     except OSError as error:
         return failure(error)
+    is_bare = isinstance(file, Pipe) and current_state().version.has_bare_system_calls
+    return true if is_bare else result
 
 
 def flush_file(file: File) -> Boolean | Failure:
@@ -105,7 +107,7 @@ def write_values(file: File, values: tuple[Value, ...], first: int) -> Written:
         return *_write_failure(file, error), sum(
             len(check_string(it, 1)) for it in written
         )
-    return file
+    return true if file.confirms_writes else file
 
 
 def _write_failure(file: File, error: OSError) -> Failure:
@@ -116,6 +118,8 @@ def _write_failure(file: File, error: OSError) -> Failure:
 
 
 def line_reader(file: File, formats: tuple[Value, ...], closes: bool) -> Function:
+    if not current_state().version.has_line_formats:
+        formats = ()
     if len(formats) > _MOST_LINE_FORMATS:
         raise argument_error(_MOST_LINE_FORMATS + 2, "too many arguments")
 

@@ -6,6 +6,7 @@ import atexit
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from errno import EINVAL
 from typing import Final
 
 from intopy.runtime.lua.core.errors import library_error
@@ -37,6 +38,7 @@ from intopy.runtime.lua.streams.system import (
     Failure,
     check_c_string,
     failure,
+    system_error,
     to_path,
 )
 from intopy.runtime.lua.streams.text_mode import HAS_TEXT_MODE
@@ -71,6 +73,8 @@ def open_standard_files(state: State, io_table: Table) -> None:
         for name, method in own_entries(methods).items():
             metatable[name] = method
         metatable["__index"], metatable["__close"] = metatable, None
+    if "__name" not in state.version.table_events:
+        metatable["__name"] = None
     stdin, stdout = StandardInput(metatable), StandardOutput(metatable)
     raw_set(state.registry, _METATABLE, metatable)
     raw_set(state.registry, _INPUT, stdin)
@@ -129,6 +133,8 @@ def _open_or_raise(name: Value, mode: str) -> File:
         return _open(path, mode)
     except OSError as error:
         reason = failure(error)[1]
+    if current_state().version.has_bare_system_calls:
+        raise argument_error(1, f"{path}: {reason}")
     raise library_error(f"cannot open file '{path}' ({reason})")
 
 
@@ -153,6 +159,11 @@ def _choose_default(key: str, choice: Value, mode: str) -> Value:
 def io_open(name: Value = MISSING, mode: Value = None, *_: Value) -> File | Failure:
     path = check_c_string(name, 1)
     mode = "r" if mode is None else check_c_string(mode, 2)
+    if current_state().version.has_bare_system_calls:
+        # C heeds only the letters that it knows.
+        if mode[:1] not in _FLAGS:
+            return failure(system_error(EINVAL), path)
+        mode = mode[0] + "+" * ("+" in mode) + "b" * ("b" in mode)
     if mode.rstrip("b") not in _FLAGS:
         raise argument_error(2, "invalid mode")
     try:

@@ -10,6 +10,7 @@ from typing import Final, NoReturn
 from intopy.runtime.lua.core.errors import library_error
 from intopy.runtime.lua.core.exceptions import ClosingExit, Exit
 from intopy.runtime.lua.core.stack import builtin
+from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import Boolean, Value, boolean, true, truthy
 from intopy.runtime.lua.library.options import check_option
 from intopy.runtime.lua.library.system.files import flush_all
@@ -36,6 +37,22 @@ _LOCALE_CATEGORIES: Final = ("all", "collate", "ctype", "monetary", "numeric", "
 
 @builtin
 def execute(command: Value = None, *_: Value) -> Boolean | Termination:
+    return _execute(command)
+
+
+@builtin
+def execute_for_status(command: Value = None, *_: Value) -> int:
+    """It gives what C's `system` does."""
+    outcome = _execute(command)
+    if not isinstance(outcome, tuple):
+        return int(outcome is true)
+    _success, how, code = outcome
+    if how == "exit":
+        return code if sys.platform == "win32" else code << 8
+    return code if how == "signal" else -1
+
+
+def _execute(command: Value) -> Boolean | Termination:
     if command is None:
         return boolean(os.path.exists(shell()))
     command = check_c_string(command, 1)
@@ -83,7 +100,8 @@ def rename(old: Value = MISSING, new: Value = MISSING, *_: Value) -> Boolean | F
     try:
         os.rename(to_path(old), to_path(new))
     except OSError as error:
-        return failure(error)
+        is_named = current_state().version.has_bare_system_calls
+        return failure(error, old if is_named else None)
     return true
 
 

@@ -119,6 +119,25 @@ def _machinery(discovery: Discovery, family: list[Candidate]) -> set[Value]:
     return found - finishers - {None}
 
 
+def _check_version(candidate: Candidate) -> None:
+    """Python's special methods follow the latest rules for metamethods."""
+    version = candidate.place.module.chunk.primitives.version
+    for name in ("__len", "__ipairs"):
+        is_heeded = name in version.table_events
+        if is_heeded == (name == "__ipairs") and any(
+            name in metatable.fields for metatable in candidate.metatables
+        ):
+            raise Refusal(candidate, f"its instances have `{name}`")
+    for name in version.shared_events.split():
+        handlers = [
+            metatable.fields.get(name)
+            for relative in candidate.family
+            for metatable in relative.metatables
+        ]
+        if any(handler is not handlers[0] for handler in handlers):
+            raise Refusal(candidate, f"its relatives don't all have the same `{name}`")
+
+
 def _check_making(discovery: Discovery, candidate: Candidate) -> None:
     world, owners = discovery.world, discovery.owners
     for event in candidate.events:
@@ -140,6 +159,7 @@ def _check_making(discovery: Discovery, candidate: Candidate) -> None:
             stores = (it for it in declarations if type(it.node) is ir.Store)
             if any(isinstance(it.value, Closure) for it in stores):
                 raise Refusal(candidate, "a table that is no class extends it")
+    _check_version(candidate)
     for metatable in candidate.metatables:
         members = metatable.fields.get("__index")
         for name in _UNSUPPORTED:

@@ -23,6 +23,7 @@ from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.porting.inference import causes, own_results
 from intopy.languages.lua.porting.inference.library import CALLING_BACK, PURE, RULES
 from intopy.languages.lua.porting.inference.library.calls import Call
+from intopy.languages.lua.porting.inference.library.versions import differs
 from intopy.languages.lua.porting.inference.rules import (
     functions,
     guards,
@@ -214,6 +215,7 @@ def _library(
     is_demoted = member.name.startswith("math.") and causes.is_line_demoted(walker)
     if member.name in CALLING_BACK and node.span:
         is_demoted = node.span in walker.typing.control.refused
+    is_demoted |= differs(walker.version, member.rule_name, listed)
     rule = None if is_demoted else RULES.get(member.rule_name)
     results = rule(Call(walker, node, listed, arguments)) if rule else None
     is_statement = results is not None and (results.is_never or results.length == 0)

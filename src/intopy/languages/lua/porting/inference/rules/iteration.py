@@ -21,6 +21,7 @@ from intopy.languages.lua.porting.inference.control import generators
 from intopy.languages.lua.porting.inference.inputs import hints
 from intopy.languages.lua.porting.inference.library import LOOP_RULES, iterators
 from intopy.languages.lua.porting.inference.library.calls import Call
+from intopy.languages.lua.porting.inference.library.versions import differs
 from intopy.languages.lua.porting.inference.rules import (
     functions,
     loops,
@@ -105,6 +106,8 @@ def iterate(walker: Walker, node: ir.Iterate) -> Values:
     triple = walker.values(node.triple)
     if type(source) is ir.Call and (found := typing.library_calls.get(source)):
         rule = LOOP_RULES.get(found.member.rule_name)
+        if differs(walker.version, found.member.rule_name, found.arguments):
+            rule = None
         types = values_of(*(typing[each] for each in found.arguments))
         if row := rule and rule(Call(walker, source, found.arguments, types)):
             if source in typing.dynamic:

@@ -13,7 +13,7 @@ from intopy.languages.lua.syntax.walking import descendants
 
 _REFLECTIVE: Final = frozenset(
     {"debug.getlocal", "debug.getupvalue", "debug.upvalueid", "debug.upvaluejoin"}
-    | {"debug.setlocal", "debug.setupvalue", "debug.setmetatable"}
+    | {"debug.setlocal", "debug.setupvalue", "debug.setmetatable", "module"}
 )
 # Asking for the heap's size, or tuning the collector, shows no object's lifetime.
 _COLLECTING: Final = ("collect", "step")
@@ -32,7 +32,7 @@ def observers(units: Mapping[str, Unit]) -> Iterator[tuple[str, int, str]]:
                 watches_lifetimes = True
             elif type(node) is nodes.Call:
                 path = unit.names.path_of(node.callee)
-                if path in _REFLECTIVE:
+                if path in _REFLECTIVE or _reaches_a_level(path, node):
                     yield file, node.line, f"the module calls `{path}`"
                 if path == "debug.setmetatable" and _changes_a_type(node):
                     for each in units:
@@ -64,6 +64,12 @@ def _runs_apart(file: str, others: Set[str], units: Mapping[str, Unit]) -> bool:
             return False
         reached += {load.file for load in unit.loads.values()}.difference(reached)
     return True
+
+
+def _reaches_a_level(path: str | None, call: nodes.Call) -> bool:
+    """Typed code has no environment of its own, and raises if it is asked for one."""
+    levels = (type(it) is nodes.Number and it.value for it in call.arguments[:1])
+    return path in ("getfenv", "setfenv") and all(levels)
 
 
 def _changes_a_type(call: nodes.Call) -> bool:

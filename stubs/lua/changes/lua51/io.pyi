@@ -1,0 +1,3 @@
+from intopy.runtime.lua import Boolean
+
+def write(*values: str | int | float) -> Boolean | tuple[None, str, int]: ...
