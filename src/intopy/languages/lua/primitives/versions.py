@@ -85,7 +85,7 @@ _LUA_54: Final = Definition(
 # By the name of a package of `runtime.lua.changes`.
 _RULES: Final[Mapping[str, Rules]] = {
     "lua55": Rules(members=base.LUA_55),
-    "lua53": Rules(members=math.LUA_53),
+    "lua53": Rules(members=[*base.LUA_53, *math.LUA_53]),
     "lua52": Rules(
         double_operators.BINARY,
         double_operators.UNARY,

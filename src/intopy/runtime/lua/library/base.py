@@ -23,12 +23,15 @@ from intopy.runtime.lua.operations.arguments import (
     argument_error,
     check_any,
     check_integer,
+    check_string,
     check_table,
     text_is_plain,
     to_string,
     type_error,
 )
+from intopy.runtime.lua.operations.calls import call
 from intopy.runtime.lua.operations.operators import raw_equal
+from intopy.runtime.lua.operations.protection import barrier
 from intopy.runtime.lua.streams.standard_streams import write_output
 from intopy.runtime.lua.tables.raw import (
     RESERVED,
@@ -67,6 +70,24 @@ def lua_print(*values: Value) -> tuple[()]:
         line += separator + to_string(value)
         separator = "\t"
     write_output(line + "\n")
+    return ()
+
+
+@builtin
+def print_by_tostring(*values: Value) -> tuple[()]:
+    """The `print` of Lua 5.3 and earlier, which calls the global `tostring`."""
+    convert = current_state().globals["tostring"]
+    are_plain = all(isinstance(value, (str, int, float)) for value in values)
+    if are_plain and convert is tostring and text_is_plain():
+        write_output("\t".join(map(to_string, values)) + "\n")
+        return ()
+    for position, value in enumerate(values):
+        with barrier():
+            text = call(convert, value)
+        if not isinstance(text, (str, int, float)):
+            raise library_error("'tostring' must return a string to 'print'")
+        write_output("\t" * (position > 0) + check_string(text, 1))
+    write_output("\n")
     return ()
 
 

@@ -223,7 +223,7 @@ def iterate_rows(count: int, loop: Results) -> Iterator[tuple[Value, ...]]:
             return native[1]  # type: ignore[return-value]  # several results each
         return _rows(count, loop, None, None)
     step, subject, control, closed = take(4, loop)
-    if truthy(closed):
+    if truthy(closed) and current_state().version.has_attributes:
         _reject_closing_value(closed)
     if count == 2 and isinstance(subject, Table):
         if control is None and _is_next(step):

@@ -150,10 +150,14 @@ def _generic_for(
         return lowering.emit(_for(lowering, statement, bindings, entries, label))
     triple = as_results(*value_list(lowering, sources))
     start, member = sources[0], _likely_called(lowering, sources[0])
-    is_native = member is not None and member.iteration == "other"
+    iteration = None if member is None else member.iteration
+    is_native = (
+        iteration == "other" or iteration == "pairs" and lowering.may_close_pairs
+    )
     is_native |= type(start) is nodes.Name and start.name == "next"
     holder = building.temporary("loop") if _may_close(lowering, sources) else None
     is_unclosed = holder is not None or not is_open(lowering.facts, sources[-1])
+    is_unclosed |= not lowering.primitives.version.has_attributes
     rows = ir.Iterate(
         ANY,
         ir.EFFECTFUL,
@@ -205,6 +209,8 @@ def _entries(lowering: Lowering, sources: list[nodes.Expression]) -> ir.Entries 
 
 
 def _may_close(lowering: Lowering, sources: list[nodes.Expression]) -> bool:
+    if not lowering.primitives.version.has_attributes:
+        return False
     last = sources[-1]
     if len(sources) >= _CLOSED or not is_open(lowering.facts, last):
         return len(sources) >= _CLOSED

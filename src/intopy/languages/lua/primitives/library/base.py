@@ -179,6 +179,7 @@ MEMBERS: Final = (
     ),
     Member("xpcall", returns=STATUS, catches="always"),
 )
+LUA_53: Final = [Member("print", exposes="nothing", keeps_port_rules=True)]
 LUA_55: Final = [
     replace(member, keeps_port_rules=True)
     for member in MEMBERS

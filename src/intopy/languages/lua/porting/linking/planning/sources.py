@@ -100,6 +100,8 @@ def _read_all(project: Project) -> dict[str, Unit]:
                 unit.tree.main, project.library_stores
             )
             found.update(unit.changes)
+        if "tostring" in found and primitives_of(project.version).member("print").home:
+            found.add("print")  # That one calls the global `tostring`.
         names = {
             load.file: load.name
             for unit in units.values()
