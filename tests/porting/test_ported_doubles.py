@@ -32,15 +32,19 @@ print(table.concat(halves, " "), n > 3 and n / 4 or "few", tonumber("0x" .. n))
 print((n + 0.5) % 2, -n % 3, n % -0.75, n ^ 2, math.floor(n / 3), math.abs(-n))
 print(("%d %5.1f %s"):format(n / 3, n, n / 1), ("abcdef"):sub(n / 3))
 print(math.atan(n), math.atan2(n, 2), math.log(n), math.fmod(-n - 0.5, 2))
+print(tonumber("f" .. n, 16), tonumber(n .. "z", 8))
 local bits = bit32 or bit
-if bits then print(bits.bxor(n, -1), bits.lshift(n, 30), bits.band(n / 2, 7)) end
+if bits then
+  print(bits.bxor(n, -1), bits.lshift(n, 30), bits.band(n / 2, 7), bits.bnot(n))
+  print(bits.rshift(-n, 4), bits.arshift(bits.lshift(n, 29), 1), bits.rshift(-1, n))
+end
 """
 REAL = """function(text, argument)
   local lines = {}
   _G.arg = {argument}
   function print(...)
     local row = {...}
-    for i = 1, #row do row[i] = tostring(row[i]) end
+    for i = 1, select('#', ...) do row[i] = tostring(row[i]) end
     lines[#lines + 1] = table.concat(row, "\\t") .. "\\n"
   end
   (loadstring or load)(text)()
@@ -60,6 +64,7 @@ def test_inputs_that_were_not_recorded(version, tmp_path):
     code = (tmp_path / "ported" / "main.py").read_text()
     assert "seed * 48271 % 2147483647" in code
     assert "float(state) * 1103515245" in code
+    assert version == "5.1" or "n << 30" in code
     for argument in ("3", "4", "100"):
         words = [sys.executable, "-m", "ported.main", argument]
         real = DIALECTS[version].real_lua().eval(REAL)

@@ -4,7 +4,7 @@ Lua's runtime is loaded only for the names that lead to dynamic code.
 """
 
 from intopy.runtime.integers import int_remainder as remainder
-from intopy.runtime.integers import wrap
+from intopy.runtime.integers import signed_word, wrap
 from intopy.runtime.lazy_names import export_lazily
 from intopy.runtime.typed_lua.arithmetic import (
     exact_whole,
@@ -71,6 +71,7 @@ from intopy.runtime.typed_lua.generators import (
 )
 from intopy.runtime.typed_lua.numerals import format_number, parse_in_base, parse_number
 from intopy.runtime.typed_lua.parsing import (
+    digits_to_integer,
     integer_or,
     number_or,
     to_integer,
@@ -85,6 +86,7 @@ from intopy.runtime.typed_lua.raising import (
     fail,
     positioned,
 )
+from intopy.runtime.typed_lua.round_trips import format_distinctly
 from intopy.runtime.typed_lua.scripts import share_script
 from intopy.runtime.typed_lua.sorting import sort, sort_by
 from intopy.runtime.typed_lua.strings import (
@@ -248,6 +250,9 @@ __all__ = [
     "whole",
     "without_nils",
     "wrap",
+    "format_distinctly",
+    "signed_word",
+    "digits_to_integer",
     "show_with",
     "truncate",
     "double_modulo",

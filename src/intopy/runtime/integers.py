@@ -14,6 +14,11 @@ def wrap(integer: int) -> int:
     return (integer - MIN_INTEGER & 0xFFFF_FFFF_FFFF_FFFF) + MIN_INTEGER
 
 
+def signed_word(integer: int) -> int:
+    """Brings an integer into 32 bits."""
+    return (integer + 0x8000_0000 & 0xFFFF_FFFF) - 0x8000_0000
+
+
 def int_remainder(left: int, right: int) -> int:
     """C's `%`, which has the sign of the dividend."""
     return left % abs(right) if left >= 0 else -(-left % abs(right))

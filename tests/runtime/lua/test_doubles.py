@@ -72,6 +72,18 @@ CASES = {
           each({1, 2.5, -1, minus_zero, 0.3, '3', 1 / 0, -1 / 0, 0 / 0, 'x'},
                function(first, last) return run(first, last, step) end)
         end""",
+    "constant zeros": """
+        log(0, -0, 0 * -1)
+        local function minus_first(x) return -0, 0, 1 - 1, -(-0), x * 0 end
+        local function right_first(x) return 0 / (x * -0 + x), 0 end
+        local function only_tested(x) if 0 then return 0 and -0, 0 end end
+        log(minus_first(1)) log(right_first(1)) log(only_tested())""",
+    "upvalues": """
+        local whole, fraction = 1, 0.5
+        local function get() return whole, fraction end
+        debug.setupvalue(get, 1, 8 / 2)
+        debug.setupvalue(get, 2, 3)
+        log(get())""",
     "keys": """
         for _, key in ipairs{minus_zero, 2.0, 1e14, 2^53, -2^62, 2^63, 0.5} do
           local t = {[key] = 1}

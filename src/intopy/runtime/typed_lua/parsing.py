@@ -5,7 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeVar
 
-from intopy.runtime.typed_lua.numerals import parse_in_base, parse_number
+from intopy.runtime.typed_lua.doubles import INTEGER_BITS
+from intopy.runtime.typed_lua.numerals import (
+    has_only_digits,
+    parse_in_base,
+    parse_number,
+)
 from intopy.runtime.typed_lua.public_errors import PortError
 
 T = TypeVar("T")
@@ -47,6 +52,17 @@ def to_number(text: str) -> float:
     if (number := parse_number(text)) is None:
         raise PortError(f"expected a number, got {text!r}")
     return number
+
+
+def digits_to_integer(text: str, base: int) -> int:
+    """For the versions whose numbers are doubles, which differ on any other text."""
+    if (
+        len(text) <= 64
+        and has_only_digits(text, base)
+        and (number := int(text, base)) < 2**INTEGER_BITS
+    ):
+        return number
+    raise PortError(f"expected the digits of a small integer, got {text!r}")
 
 
 def to_integer(text: str, base: int | None = None) -> int:

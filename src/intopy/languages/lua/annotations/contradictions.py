@@ -13,6 +13,7 @@ from intopy.languages.lua.scopes.variables import Scopes
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.walking import AnyNode, descendants
 from intopy.languages.lua.types import lattice
+from intopy.runtime.lua.core.versions import Version
 
 # What a term of the first kinds is also taken to allow, as when a table is callable.
 _LOOKALIKES: Final = (
@@ -35,10 +36,11 @@ def contradictions(
     chunk: nodes.Chunk,
     scopes: Scopes,
     facts: Facts,
+    version: Version,
     callees: Mapping[AnyCall, nodes.Function] | None = None,
 ) -> list[Contradiction]:
     """Values of which none fits. `callees` adds to the calls that `facts` resolves."""
-    checker = _Checker(annotations, facts)
+    checker = _Checker(annotations, facts, version)
     for function, signature in annotations.functions.items():
         if signature.results and not signature.doc.overloads:
             for statement in scopes.functions[function].returns:
@@ -82,7 +84,10 @@ def _stored(
 
 
 class _Checker:
-    def __init__(self, annotations: Annotations, facts: Facts) -> None:
+    def __init__(
+        self, annotations: Annotations, facts: Facts, version: Version
+    ) -> None:
+        self.has_integers = version.has_integers
         self.aliases = annotations.aliases
         self.facts = facts
         self.found: list[Contradiction] = []
@@ -137,5 +142,8 @@ class _Checker:
         for meant, lookalikes in _LOOKALIKES:
             if stated & meant:
                 allowed |= lookalikes
+        if stated & lattice.INTEGER and not self.has_integers:
+            # Any double may be a whole number.
+            allowed |= lattice.FLOAT
         if not kinds & allowed:
             self.found.append(Contradiction(role, entry, place, kinds, is_absent))

@@ -114,7 +114,7 @@ class _Writer:
     ) -> None:
         self.names, self.scopes, self.facts = emitter.frame.names, scopes, facts
         self.annotations = read_annotations(chunk, source)
-        widen(contradictions(self.annotations, chunk, scopes, facts))
+        widen(contradictions(self.annotations, chunk, scopes, facts, emitter.version))
         self.handle = self.names.fresh("_face")
         # The tables that have a class, and every name that an import must avoid.
         self.declared = {exports}

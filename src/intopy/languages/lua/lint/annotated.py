@@ -27,7 +27,12 @@ def check_annotations(context: Context) -> Iterator[Finding]:
     annotations = replace(unit.annotations, aliases=aliases)
     callees = _callees(context)
     for each in contradictions(
-        annotations, unit.chunk, unit.scopes, context.facts, callees
+        annotations,
+        unit.chunk,
+        unit.scopes,
+        context.facts,
+        context.primitives.version,
+        callees,
     ):
         entry, place = each.entry, each.place
         # LDoc's authors seldom mark what is optional.

@@ -88,6 +88,7 @@ def _mismatch(
         return needed, describe_kinds(kinds)
     if wanted & NUMBER and not wanted & STRING and context.is_non_numeral(argument):
         return needed, "not a numeral"
-    if wanted == INTEGER and context.is_fraction(argument):
+    has_integers = context.primitives.version.has_integers
+    if wanted == INTEGER and has_integers and context.is_fraction(argument):
         return needed, "not a whole number"
     return None

@@ -15,7 +15,6 @@ from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.walking import AnyNode
 from intopy.languages.lua.types import lattice
-from intopy.runtime.typed_lua.numerals import parse_number
 from intopy.syntax.diagnostics import Diagnostic, Label, Severity, quote
 
 
@@ -86,7 +85,7 @@ class Context:
         """The number that a literal gives, or converts to."""
         origin = self.origin(node)
         if isinstance(origin, nodes.String):
-            return parse_number(origin.value)
+            return self.primitives.version.parse_number(origin.value)
         return origin.value if isinstance(origin, nodes.Number) else None
 
     def is_non_numeral(self, node: nodes.Expression) -> bool:

@@ -151,6 +151,7 @@ def _binary(context: Context, node: nodes.Binary) -> Iterator[Finding]:
         is_integer = operator.on_integers and context.kinds(node.left) == INTEGER
         if (
             operator.divides
+            and context.primitives.version.has_integers
             and is_integer
             and context.facts.type_of(node.right) == _ZERO
         ):
@@ -197,7 +198,8 @@ def _numeric_for(context: Context, node: nodes.NumericFor) -> Iterator[Finding]:
             hint = "'#' gives a length" if kinds == TABLE else _hint(context, bound)
             title = _cannot(context, "count with", bound, what)
             yield context.finding(bound, "bad-for", title, hint)
-    if node.step is not None and context.number(node.step) == 0:
+    refuses_zero = context.primitives.version.refuses_zero_step
+    if refuses_zero and node.step is not None and context.number(node.step) == 0:
         yield context.finding(node.step, "bad-for", "the step of this loop is zero")
 
 

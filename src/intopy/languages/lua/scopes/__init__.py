@@ -1,6 +1,7 @@
 """Scope analysis: which variable each name means, and where each `goto` lands."""
 
 from intopy.languages.lua.primitives import Primitives, primitives_of
+from intopy.languages.lua.scopes.shared_zeros import share_zeros
 from intopy.languages.lua.scopes.variables import Scopes
 from intopy.languages.lua.scopes.walker import Walker
 from intopy.languages.lua.syntax import nodes
@@ -16,6 +17,8 @@ def analyse_scopes(
     walker = Walker(chunk.main, source, primitives)
     if faults := walker.walk():
         raise SourceError(source, [fault for _, fault in faults])
+    if primitives.version.shares_zero_constants:
+        share_zeros(chunk.main, primitives)
     return walker.scopes
 
 

@@ -47,6 +47,10 @@ class Version(NamedTuple):
     subtracts_by_adding: bool = True
     # Whether `next` gives -0 for an entry that was made with that key.
     keeps_minus_zero_keys: bool = False
+    # Whether every constant zero in a function has the sign of the first.
+    shares_zero_constants: bool = False
+    # Whether a `for` whose step is zero is an error.
+    refuses_zero_step: bool = True
     # Whether `%d` and `%x` refuse a number that C's type can't hold, or cast it.
     checks_formatted_integers: bool = True
 
@@ -241,6 +245,7 @@ LUA_53: Final = LUA_54._replace(
     changes=("lua53",),
     has_string_metamethods=False,
     subtracts_by_adding=False,
+    refuses_zero_step=False,
     has_attributes=False,
     has_unique_labels=False,
     code_points=(range(0x110000),),
@@ -298,6 +303,7 @@ LUA_51: Final = LUA_52._replace(
     extra_tables=(),
     parse_number=doubles.parse_c_double,
     checks_formatted_integers=False,
+    shares_zero_constants=True,
     has_goto=False,
     reserves_goto=False,
     has_empty_statements=False,
@@ -348,6 +354,7 @@ LUA_JIT: Final = LUA_51._replace(
     parse_number=doubles.parse_luajit_double,
     format_number=doubles.format_luajit_double,
     keeps_minus_zero_keys=False,
+    shares_zero_constants=False,
     has_goto=True,
     escapes="xzu",
     code_points=(range(0xD800), range(0xE000, 0x110000)),

@@ -29,7 +29,7 @@ from intopy.runtime.lua.core.values import (
 )
 from intopy.runtime.lua.operations.calls import call
 from intopy.runtime.lua.operations.protection import raise_barrier
-from intopy.runtime.typed_lua.doubles import truncated
+from intopy.runtime.typed_lua.doubles import rounded, truncated
 
 MISSING: Final = Userdata()
 
@@ -113,6 +113,11 @@ def to_integer(value: Value) -> int | None:
     if integer is None and not current_state().version.has_integers:
         return truncated(number)
     return integer
+
+
+def as_result(integer: int) -> int | float:
+    """For a library function's integer that may be too large to stand for a double."""
+    return integer if current_state().version.has_integers else rounded(integer)
 
 
 def number_text(number: int | float) -> str:

@@ -31,9 +31,9 @@ from intopy.runtime.lua.sandbox.table_costs import TABLE_COSTS
 from intopy.runtime.lua.startup.opening import library_of
 from intopy.runtime.lua.tables.raw import own_entries
 
-# These, and all of `math`, need no wrapper: they take constant time for each argument,
-# which the caller has paid for. Parsing a number, walking the stack and raising an
-# error charge for themselves.
+# These, and all of `math`, `bit` and `bit32`, need no wrapper: they take constant time
+# for each argument, which the caller has paid for. Parsing a number, walking the stack
+# and raising an error charge for themselves.
 _FREE: Final = {
     "_G": "assert error getmetatable ipairs rawlen select type",
     "coroutine": "close isyieldable running status yield",
@@ -51,7 +51,7 @@ _COMPILED_BYTE_SIZE: Final = 1536
 def meter_library(state: State, meter: Meter) -> None:
     """Wraps each function. One that is listed nowhere pays by its values' size."""
     count_patterns = pattern_counter(meter)
-    for library in library_of(state.version).keys() - {"math"}:
+    for library in library_of(state.version).keys() - {"bit", "bit32", "math"}:
         if not isinstance(holder := state.globals[library], Table):
             continue
         free = _FREE.get(library, "").split()

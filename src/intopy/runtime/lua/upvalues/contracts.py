@@ -13,7 +13,9 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Final, NamedTuple
 
+from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import Value, false, true, type_name
+from intopy.runtime.typed_lua.doubles import simplest
 
 # Nil, false, true, integer, float, string, table, function, coroutine, userdata.
 KINDS: Final = "nxyirstfcu"
@@ -47,6 +49,14 @@ class TypeContract(NamedTuple):
     def admits(self, value: Value) -> bool:
         is_in_range = type(value) is not int or self.low <= value <= self.high
         return is_in_range and _letter(value) in self.kinds
+
+    def fitted(self, value: Value) -> Value:
+        """The form of a double that it admits, if there is one; or else the value."""
+        if self.admits(value) or current_state().version.has_integers:
+            return value
+        if isinstance(value, (int, float)):
+            return simplest(value) if type(value) is float else float(value)
+        return value
 
     def covers(self, other: TypeContract) -> bool:
         is_wider = self.low <= other.low and other.high <= self.high

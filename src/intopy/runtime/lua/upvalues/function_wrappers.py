@@ -93,6 +93,7 @@ def _error(message: str) -> LuaError:
 
 
 def _native(contract: TypeContract, value: Value, what: str) -> Any:
+    value = contract.fitted(value)
     if not contract.admits(value):
         raise _error(f"{what} was compiled never to be this {type_name(value)}")
     return bool(value) if contract.is_native_bool else value

@@ -103,8 +103,9 @@ class Place:
         _, flags, allowed, function, _ = self.contract
         if not self.contract.name and self.name != "_ENV":
             raise self.error("was compiled away")
+        given, value = value, allowed.fitted(value)
         if not allowed.admits(value):
-            is_out_of_range = type(value) is int and "i" in allowed.kinds
+            is_out_of_range = int in (type(given), type(value)) and "i" in allowed.kinds
             raise self.error(
                 f"was compiled for integers from {allowed.low} to {allowed.high}"
                 if is_out_of_range

@@ -72,7 +72,9 @@ def unary(lowering: Lowering, expression: nodes.Unary) -> ir.Expression:
     is_negation = operator.symbol == "-"
     if is_negation and type(inner) is nodes.Number and inner.value != MIN_INTEGER:
         has_integers = lowering.primitives.version.has_integers
-        return number(-inner.value if inner.value or has_integers else -0.0)
+        return number(
+            -inner.value if inner.value or has_integers else -float(inner.value)
+        )
     operand = lowering.value(inner)
     if operator.family != "length":
         return _arithmetic(lowering, expression, operator, [operand])

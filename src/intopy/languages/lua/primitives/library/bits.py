@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import partial, reduce
-from typing import Final
+from typing import Final, NamedTuple
 
 from intopy.emit import build
 from intopy.languages.lua.primitives.calls import one
@@ -14,79 +14,110 @@ from intopy.languages.lua.primitives.inlining import (
     Guarded,
     InlineForm,
     Inliner,
-    above,
 )
 from intopy.languages.lua.primitives.members import Member
 from intopy.languages.lua.types.lattice import INTEGER, Type
 
-_UNSIGNED: Final = Type(INTEGER, 0, 2**32 - 1)
-_SIGNED: Final = Type(INTEGER, -(2**31), 2**31 - 1)
+UNSIGNED: Final = Type(INTEGER, 0, 2**32 - 1)
+SIGNED: Final = Type(INTEGER, -(2**31), 2**31 - 1)
+WORDS: Final = {"bit32": UNSIGNED, "bit": SIGNED}
 
 
-def _fitted(word: Type, code: ast.expr) -> ast.expr:
+class Bits(NamedTuple):
+    """The code of an integer, of which only the low 32 bits matter."""
+
+    code: ast.expr
+    # Its range, which shows whether it has any others.
+    type: Type = Type(INTEGER)
+
+    def is_within(self, bounds: Type) -> bool:
+        return bounds.low <= self.type.low and self.type.high <= bounds.high
+
+
+class Operation(NamedTuple):
+    """What a function does with integers, in Python's operators."""
+
+    counts: Container[int]
+    # It takes a function that brings bits into a word's range, and the arguments.
+    spell: Callable[..., Bits]
+    # If so, the count must be within `SHIFT_COUNTS`, for which both libraries agree.
+    shifts: bool = False
+
+
+SHIFT_COUNTS: Final = Type(INTEGER, 1, 31)
+
+
+def fitted(word: Type, bits: Bits) -> ast.expr:
     """The integer in a word's range that has the same low bits."""
-    ones, half = ast.Constant(_UNSIGNED.high), ast.Constant(2**31)
-    if word is _UNSIGNED:
-        return ast.BinOp(code, ast.BitAnd(), ones)
-    moved = ast.BinOp(ast.BinOp(code, ast.Add(), half), ast.BitAnd(), ones)
+    if bits.is_within(word):
+        return bits.code
+    ones, half = ast.Constant(UNSIGNED.high, build.HEXADECIMAL), ast.Constant(2**31)
+    if word is UNSIGNED:
+        return ast.BinOp(bits.code, ast.BitAnd(), ones)
+    moved = ast.BinOp(ast.BinOp(bits.code, ast.Add(), half), ast.BitAnd(), ones)
     return ast.BinOp(moved, ast.Sub(), half)
 
 
-def _is_within(argument: Argument, low: int, high: int) -> bool:
-    kinds, least, most = argument.type
-    return kinds == INTEGER and low <= least and most <= high
-
-
-def _combination(
-    word: Type, operator: ast.operator, inliner: Inliner, arguments: Sequence[Argument]
-) -> Guarded:
-    codes = [each.code for each in arguments]
+def _combined(operator: ast.operator, _: object, *operands: Bits) -> Bits:
+    codes = [each.code for each in operands]
     code = reduce(lambda left, right: ast.BinOp(left, operator, right), codes)
-    is_masked = type(operator) is ast.BitAnd and any(
-        _is_within(each, 0, word.high) for each in arguments
-    )
-    fits = is_masked or all(_is_within(it, word.low, word.high) for it in arguments)
+    masks = [each.type.high for each in operands if each.type.low >= 0]
+    if masks and type(operator) is ast.BitAnd:
+        return Bits(code, Type(INTEGER, 0, min(masks)))
+    for word in (UNSIGNED, SIGNED):
+        if all(each.is_within(word) for each in operands):
+            return Bits(code, word)
+    return Bits(code)
+
+
+def _inverted(_: object, value: Bits) -> Bits:
+    code = ast.UnaryOp(ast.Invert(), value.code)
+    return Bits(code, Type(INTEGER, ~value.type.high, ~value.type.low))
+
+
+def _shifted_left(_: object, value: Bits, count: Bits) -> Bits:
+    return Bits(ast.BinOp(value.code, ast.LShift(), count.code))
+
+
+def _shifted_right(
+    taken: Type, fit: Callable[[Type, Bits], ast.expr], value: Bits, count: Bits
+) -> Bits:
+    code = ast.BinOp(fit(taken, value), ast.RShift(), count.code)
+    return Bits(code, Type(INTEGER, taken.low >> 1, taken.high >> 1))
+
+
+OPERATIONS: Final = {
+    "arshift": Operation((2,), partial(_shifted_right, SIGNED), shifts=True),
+    "band": Operation((2, 3, 4), partial(_combined, ast.BitAnd())),
+    "bnot": Operation((1,), _inverted),
+    "bor": Operation((2, 3, 4), partial(_combined, ast.BitOr())),
+    "bxor": Operation((2, 3, 4), partial(_combined, ast.BitXor())),
+    "lshift": Operation((2,), _shifted_left, shifts=True),
+    "rshift": Operation((2,), partial(_shifted_right, UNSIGNED), shifts=True),
+    "tobit": Operation((1,), lambda _, value: value),
+}
+
+
+def _inline(
+    word: Type, operation: Operation, inliner: Inliner, arguments: Sequence[Argument]
+) -> Guarded:
     guards = inliner.guards(INTEGER, *arguments)
-    return Guarded(guards, code if fits else _fitted(word, code))
+    operands = [Bits(each.code, each.type) for each in arguments]
+    if operation.shifts and not operands[1].is_within(SHIFT_COUNTS):
+        count = operands[1].code
+        guards.append(build.compare(count, ast.GtE(), ast.Constant(SHIFT_COUNTS.low)))
+        guards.append(build.compare(count, ast.LtE(), ast.Constant(SHIFT_COUNTS.high)))
+    return Guarded(guards, fitted(word, operation.spell(fitted, *operands)))
 
 
-def _unary(
-    word: Type, inverts: bool, inliner: Inliner, arguments: Sequence[Argument]
-) -> Guarded:
-    code = arguments[0].code
-    code = ast.UnaryOp(ast.Invert(), code) if inverts else code
-    return Guarded(inliner.guards(INTEGER, *arguments), _fitted(word, code))
-
-
-def _shift(
-    word: Type, name: str, inliner: Inliner, arguments: Sequence[Argument]
-) -> Guarded:
-    """By a count from 1 to 31, for which both libraries agree."""
-    value, count = arguments
-    guards = [*inliner.guards(INTEGER, value, count), *above(count, 0)]
-    if not _is_within(count, 0, 31):
-        guards.append(build.compare(count.code, ast.Lt(), ast.Constant(32)))
-    if name == "lshift":
-        shifted = ast.BinOp(value.code, ast.LShift(), count.code)
-        return Guarded(guards, _fitted(word, shifted))
-    taken = _UNSIGNED if name == "rshift" else _SIGNED
-    shifted = ast.BinOp(_fitted(taken, value.code), ast.RShift(), count.code)
-    fits = taken is _UNSIGNED or word is _SIGNED
-    return Guarded(guards, shifted if fits else _fitted(word, shifted))
-
-
-def _members(table: str, word: Type, others: Sequence[str]) -> list[Member]:
-    form = partial(InlineForm, kinds=INTEGER, fallback="call_on_numbers")
+def _members(table: str, names: str) -> list[Member]:
+    """Those that give a word."""
+    word = WORDS[table]
     forms = {
-        "band": form((2, 3), expand=partial(_combination, word, ast.BitAnd())),
-        "bor": form((2, 3, 4), expand=partial(_combination, word, ast.BitOr())),
-        "bxor": form((2, 3, 4), expand=partial(_combination, word, ast.BitXor())),
-        "bnot": form((1,), expand=partial(_unary, word, True)),
-        "tobit": form((1,), expand=partial(_unary, word, False)),
-        **{
-            name: form((2,), expand=partial(_shift, word, name))
-            for name in ("lshift", "rshift", "arshift")
-        },
+        name: InlineForm(
+            it.counts, INTEGER, partial(_inline, word, it), fallback="call_on_numbers"
+        )
+        for name, it in OPERATIONS.items()
     }
     return [
         Member(
@@ -96,20 +127,9 @@ def _members(table: str, word: Type, others: Sequence[str]) -> list[Member]:
             exposes="nothing",
             keeps_port_rules=True,
         )
-        for name in (
-            "arshift",
-            "band",
-            "bnot",
-            "bor",
-            "bxor",
-            "lshift",
-            "rshift",
-            *others,
-        )
+        for name in f"arshift band bnot bor bxor lshift rshift {names}".split()
     ]
 
 
-BIT32: Final = _members(
-    "bit32", _UNSIGNED, ("extract", "lrotate", "replace", "rrotate")
-)
-BIT: Final = _members("bit", _SIGNED, ("bswap", "rol", "ror", "tobit"))
+BIT32: Final = _members("bit32", "extract lrotate replace rrotate")
+BIT: Final = _members("bit", "bswap rol ror tobit")

@@ -10,6 +10,7 @@ import struct
 from collections.abc import Callable
 from typing import Final
 
+from intopy.runtime.integers import signed_word
 from intopy.runtime.lua.core.errors import library_error
 from intopy.runtime.lua.core.stack import builtin
 from intopy.runtime.lua.core.values import Boolean, Value, boolean
@@ -21,7 +22,6 @@ from intopy.runtime.lua.operations.arguments import (
 )
 
 _ONES: Final = 0xFFFF_FFFF
-_SIGN: Final = 0x8000_0000
 # Adding this leaves a double's nearest integer in the low bits of its mantissa.
 _ALIGNER: Final = 2.0**52 + 2.0**51
 
@@ -35,12 +35,8 @@ def check_word(value: Value, position: int) -> int:
     return int.from_bytes(struct.pack(">d", number + _ALIGNER)[4:])
 
 
-def _signed(bits: int) -> int:
-    return (bits + _SIGN & _ONES) - _SIGN
-
-
 def check_c_int(value: Value, position: int) -> int:
-    return _signed(check_integer(value, position))
+    return signed_word(check_integer(value, position))
 
 
 def _rotated_left(word: int, count: int) -> int:
@@ -57,7 +53,7 @@ def _shifted_left(word: int, count: int) -> int:
 def _shifted_with_sign(word: int, count: int) -> int:
     if count < 0:
         return _shifted_left(word, -count)
-    return _signed(word) >> min(count, 31) & _ONES
+    return signed_word(word) >> min(count, 31) & _ONES
 
 
 def _combined(
@@ -87,7 +83,7 @@ def unsigned_and(*values: Value) -> int:
 
 @builtin
 def signed_and(first: Value = MISSING, *rest: Value) -> int:
-    return _signed(_combined(operator.and_, check_word(first, 1), rest, 2))
+    return signed_word(_combined(operator.and_, check_word(first, 1), rest, 2))
 
 
 @builtin
@@ -97,7 +93,7 @@ def unsigned_or(*values: Value) -> int:
 
 @builtin
 def signed_or(first: Value = MISSING, *rest: Value) -> int:
-    return _signed(_combined(operator.or_, check_word(first, 1), rest, 2))
+    return signed_word(_combined(operator.or_, check_word(first, 1), rest, 2))
 
 
 @builtin
@@ -107,7 +103,7 @@ def unsigned_xor(*values: Value) -> int:
 
 @builtin
 def signed_xor(first: Value = MISSING, *rest: Value) -> int:
-    return _signed(_combined(operator.xor, check_word(first, 1), rest, 2))
+    return signed_word(_combined(operator.xor, check_word(first, 1), rest, 2))
 
 
 @builtin
@@ -117,7 +113,7 @@ def unsigned_left_shift(word: Value = MISSING, by: Value = MISSING, *_: Value) -
 
 @builtin
 def signed_left_shift(word: Value = MISSING, by: Value = MISSING, *_: Value) -> int:
-    return _signed(_shifted_left(*_signed_operands(word, by)))
+    return signed_word(_shifted_left(*_signed_operands(word, by)))
 
 
 @builtin
@@ -127,7 +123,7 @@ def unsigned_right_shift(word: Value = MISSING, by: Value = MISSING, *_: Value) 
 
 @builtin
 def signed_right_shift(word: Value = MISSING, by: Value = MISSING, *_: Value) -> int:
-    return _signed(_shifted_left(*_signed_operands(word, by, -1)))
+    return signed_word(_shifted_left(*_signed_operands(word, by, -1)))
 
 
 @builtin
@@ -137,7 +133,7 @@ def unsigned_sign_shift(word: Value = MISSING, by: Value = MISSING, *_: Value) -
 
 @builtin
 def signed_sign_shift(word: Value = MISSING, by: Value = MISSING, *_: Value) -> int:
-    return _signed(_shifted_with_sign(*_signed_operands(word, by)))
+    return signed_word(_shifted_with_sign(*_signed_operands(word, by)))
 
 
 @builtin
@@ -149,7 +145,7 @@ def unsigned_left_rotation(
 
 @builtin
 def signed_left_rotation(word: Value = MISSING, by: Value = MISSING, *_: Value) -> int:
-    return _signed(_rotated_left(*_signed_operands(word, by)))
+    return signed_word(_rotated_left(*_signed_operands(word, by)))
 
 
 @builtin
@@ -161,7 +157,7 @@ def unsigned_right_rotation(
 
 @builtin
 def signed_right_rotation(word: Value = MISSING, by: Value = MISSING, *_: Value) -> int:
-    return _signed(_rotated_left(*_signed_operands(word, by, -1)))
+    return signed_word(_rotated_left(*_signed_operands(word, by, -1)))
 
 
 @builtin
@@ -171,7 +167,7 @@ def unsigned_not(value: Value = MISSING, *_: Value) -> int:
 
 @builtin
 def signed_not(value: Value = MISSING, *_: Value) -> int:
-    return ~_signed(check_word(value, 1))
+    return ~signed_word(check_word(value, 1))
 
 
 @builtin
@@ -216,7 +212,7 @@ def replace(
 
 @builtin
 def tobit(value: Value = MISSING, *_: Value) -> int:
-    return _signed(check_word(value, 1))
+    return signed_word(check_word(value, 1))
 
 
 @builtin
@@ -228,7 +224,7 @@ def bswap(value: Value = MISSING, *_: Value) -> int:
 def tohex(value: Value = MISSING, digits: Value = MISSING, *_: Value) -> str:
     """A negative number of digits asks for capitals."""
     word = check_word(value, 1)
-    count = 8 if digits is MISSING else _signed(check_word(digits, 2))
+    count = 8 if digits is MISSING else signed_word(check_word(digits, 2))
     width = min(abs(count), 254)
     text = f"{word:0{width}x}"[-width:] if width else ""
     return text.upper() if count < 0 else text

@@ -14,6 +14,7 @@ from intopy.runtime.lua.operations.arguments import (
     MISSING,
     address_of,
     argument_error,
+    as_result,
     check_integer,
     check_string,
     number_text,
@@ -167,11 +168,12 @@ def close(file: Value = MISSING, *_: Value) -> CloseResult:
 @builtin
 def seek(
     file: Value = MISSING, whence: Value = None, offset: Value = None, *_: Value
-) -> int | Failure:
+) -> int | float | Failure:
     file = check_open_file(file)
     origin = _WHENCE[check_option("cur" if whence is None else whence, 2, _WHENCE)]
     try:
-        return file.seek(0 if offset is None else check_integer(offset, 3), origin)
+        distance = 0 if offset is None else check_integer(offset, 3)
+        return as_result(file.seek(distance, origin))
     except OSError as error:
         return _write_failure(file, error)
 

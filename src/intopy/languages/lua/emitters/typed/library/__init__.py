@@ -6,6 +6,7 @@ from typing import Final
 
 from intopy.languages.lua.emitters.typed.library import (
     base,
+    bits,
     coroutine,
     errors,
     iterators,
@@ -23,6 +24,7 @@ from intopy.languages.lua.emitters.typed.library.calls import (
 
 FORMS: Final[dict[str, Form]] = (
     base.FORMS
+    | bits.FORMS
     | coroutine.FORMS
     | errors.FORMS
     | iterators.FORMS

@@ -71,10 +71,7 @@ def _tonumber(call: Call) -> Typed | None:
     if len(call.nodes) == 1 and result.may_be(NIL):
         return number_or(call, Typed(ast.Constant(None), A_NIL))
     if not emitter.version.has_integers:
-        if len(call.nodes) > 1:
-            return None
-        code = build.call(_parser(emitter), call.used(0, STRING))
-        return Typed(code, A_NUMBER.optional())
+        return _to_double(call)
     kinds = (STRING, INTEGER)[: len(call.nodes)]
     codes = [call.used(*each) for each in enumerate(kinds)]
     if result.may_be(NIL):
@@ -82,6 +79,19 @@ def _tonumber(call: Call) -> Typed | None:
     if result.may_be(FLOAT):
         return Typed(emitter.support("to_number", *codes), A_NUMBER)
     return Typed(emitter.support("to_integer", *codes), AN_INTEGER)
+
+
+def _to_double(call: Call) -> Typed | None:
+    emitter, result = call.emitter, call.emitter.types[call.node]
+    if len(call.nodes) == 1:
+        code = build.call(_parser(emitter), call.used(0, STRING))
+        return as_seen(
+            emitter.convert(Typed(code, A_NUMBER.optional()), result), result
+        )
+    if result.may_be(NIL):
+        return None
+    codes = call.used(0, STRING), call.used(1, INTEGER)
+    return Typed(emitter.support("digits_to_integer", *codes), AN_INTEGER)
 
 
 def _parser(emitter: Spelling) -> ast.Name:
