@@ -22,6 +22,7 @@ from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
+import generated_arithmetic
 import generated_library_calls
 import generated_programs
 import generated_speculation
@@ -32,6 +33,7 @@ from mutated_sources import is_valid, mutant
 
 from intopy import SourceError, lua
 from intopy.languages import registry
+from intopy.runtime.lua.core.versions import VERSIONS
 from intopy.syntax.diagnostics import render
 
 BATCH = 50
@@ -57,6 +59,8 @@ def program(seed, dialect):
     """Those that test speculation cost six times as much, so they are few."""
     if seed % 100 == 0:
         make = partial(generated_speculation.program, functions=4, large_share=0.3)
+    elif seed % 8 == 6 and not VERSIONS[dialect.version].has_integers:
+        make = generated_arithmetic.program
     elif seed % 4 == 3:
         make = generated_tables.program
     elif seed % 25 == 0:
