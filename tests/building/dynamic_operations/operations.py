@@ -8,7 +8,7 @@ from itertools import product
 from math import inf
 from random import Random
 
-from intopy.ported import expect, match_pattern, open_module, to_lua
+from intopy.ported import expect, find_pattern, match_pattern, open_module, to_lua
 from intopy.runtime.lua import (
     Results,
     Table,
@@ -36,6 +36,7 @@ from intopy.runtime.lua import (
     keyed_table,
     length,
     less,
+    method,
     modulo,
     multiply,
     negate,
@@ -50,7 +51,7 @@ from intopy.runtime.lua import (
     truthy,
 )
 from intopy.runtime.lua.records import record
-from intopy.runtime.lua.stdlib import math, rawget, setmetatable, string
+from intopy.runtime.lua.stdlib import math, rawget, setmetatable, string, tonumber
 from intopy.runtime.lua.stdlib import next as lua_next
 from intopy.runtime.lua.stdlib import table as tables_library
 from intopy.runtime.lua.stdlib import type as lua_type
@@ -145,6 +146,9 @@ def tables() -> list[Value]:
         to_lua([Task(1), Chore(2)], list[Task]),
         to_lua({1: Task(3), 2: Task(4)}, dict[int, Task]),
         to_lua({"x": 2**70, "é": 1}, dict[str, int]),
+        to_lua(["a", "b"], list[str]),
+        to_lua(["a", "é"], list[str]),
+        to_lua({"x": 1, "name": None, "2": [1]}, dict[str, int | list[int] | None]),
         to_lua({True: 1}, dict[bool, int]),
         to_lua(Point(1, "é", True)),
         new_table(items=1, fields=None, name=echo),
@@ -205,6 +209,15 @@ def cleared(table: Value) -> object:
     return rows
 
 
+def retyped(table: Value) -> object:
+    """A stand-in becomes an ordinary table in the middle of the loop."""
+    rows = []
+    for key, _ in each_pair(table):
+        store(table, key, None if key == 2 else echo)
+        rows.append(key)
+    return rows, table
+
+
 def subscripted(table: Value, key: Value) -> object:
     assert isinstance(table, Table)
     table[key] = table[key] if truthy(table[key]) else 9
@@ -234,13 +247,14 @@ def member(value: Value, key: Value) -> object:
 
 def one_operand() -> list[Callable[[Value], object]]:
     return [
-        *(pairs_of, items_of, cleared),
+        *(pairs_of, items_of, cleared, retyped),
         lambda a: (truthy(a), boolean(truthy(a)), lua_type(a), first(a)),
         lambda a: length(a),
         lambda a: first(lua_next(a)) is None,
         lambda a: (fields(a).x, fields(a).name, fields(a).following),
         lambda a: call(a),
         lambda a: negate(a),
+        lambda a: tonumber(a),
         lambda a: (
             math.abs(a),
             math.floor(a),
@@ -280,6 +294,9 @@ def two_operands() -> list[Callable[[Value, Value], object]]:
         lambda a, b: (and_then(a, b), or_else(a, b), equal(a, b)),
         lambda a, b: fields(a)[b],
         lambda a, b: invoke(a, "after", b),
+        lambda a, b: (method(a, "after")(b), method(a, "name")()),
+        lambda a, b: method(a, "name")(b, 1, 2, 3),
+        lambda a, b: find_pattern(as_string(a), as_string(b)),
         lambda a, b: less(a, b),
         lambda a, b: (at_most(a, b), at_least(a, b), greater(a, b)),
         lambda a, b: [attempt(lambda f: call(f, a, b), f) for f in functions()],

@@ -15,7 +15,7 @@ from intopy.host.building.rewrites.editing import expression, statements
 _LISTED: Final = {
     "cpython.weak_containers": "put_weakly",
     "lua.core.values": "and_then boolean or_else truthy",
-    "lua.helpers.access": "fields find_method viewed",
+    "lua.helpers.access": "fields find_method method viewed",
     "lua.helpers.support": "as_string as_table equal",
     "lua.metatables.classes": "store_weak",
     "lua.operations.calls": "callee first nth spread take",

@@ -63,8 +63,9 @@ def with_items(record: Filled, items: Iterable[object]) -> Filled:
 
 def _whole(key: object) -> int:
     """0 for a key that no list has."""
-    if type(key) is float and key.is_integer():
-        return int(key)
+    if type(key) is float:
+        # In a build, `is_integer` would be a call by name.
+        return whole if 0.0 < key < 1e18 and float(whole := int(key)) == key else 0
     return key if type(key) is int else 0
 
 

@@ -124,6 +124,19 @@ def _read_module_through_front(module: Module) -> None:
                 node.module = f"{_BORDER}.current"
 
 
+def _call_from_frame(module: Module, node: ast.Call) -> None:
+    way = "call"
+    match node.args:
+        case _ if node.keywords:
+            pass
+        case [ast.Starred(given)]:
+            way, node.args = "spread", [given]
+        case _ if not any(isinstance(it, ast.Starred) for it in node.args):
+            way, node.args = "spread", [ast.List(node.args, ast.Load())]
+    node.args.insert(0, node.func)
+    node.func = expression(f"{_fronts(module)}.{way}")
+
+
 def _look_up_from_frames(
     module: Module,
     package: Package,
@@ -186,8 +199,7 @@ def _look_up_from_frames(
             if not (is_spread or is_found(node.func, indirect)):
                 direct.add(node.func)
             if runs_special_method(node.func, is_spread):
-                node.args.insert(0, node.func)
-                node.func = expression(f"{_fronts(module)}.call")
+                _call_from_frame(module, node)
 
     class LookUps(ast.NodeTransformer):
         def visit_Attribute(self, node: ast.Attribute) -> ast.expr:

@@ -173,7 +173,7 @@ def modulo(left: Value, right: Value) -> Value:
     if (type(left) is float or type(left) is int) and (
         type(right) is float or type(right) is int
     ):
-        if right and (rest := left % right) > 0.0:
+        if right and ((rest := left % right) > 0.0 or (not rest and left > 0 < right)):
             return rest
         return float_modulo(left, right)
     return by_metamethod("__mod", left, right)

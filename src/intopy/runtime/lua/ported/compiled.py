@@ -63,8 +63,11 @@ class Outline(dict[str, Maker]):
         rows = (line.split(" ", 2) for line in lines)
         self._entries = {key: (line, text) for key, line, text in rows}
         self._unseen = [key for key in self._entries if ":" not in key]
-        # Built code does these two through a frame, to show that it is the port's.
+        self._entries["*"] = "2", "def call(function, some): return function(*some)"
+        # Built code does these through a frame, to show that it is the port's.
         self.call: Callable[..., Any] = self[""](operator.call)
+        # This one takes the arguments as a sequence, and makes the call itself.
+        self.spread: Callable[..., Any] = self["*"](operator.call)
         self.getattr: Callable[[object, str], Any] = self[""](getattr)
 
     def __missing__(self, key: str) -> Maker:

@@ -19,15 +19,15 @@ def _invalid_key(contents: Contents) -> Exception:
 
 
 class SequenceOrder:
-    __slots__ = ("_contents", "_furthest")
+    __slots__ = ("_contents", "furthest")
 
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
-        self._furthest = 0
+        self.furthest = 0
 
     def keys_so_far(self) -> list[Value]:
         """In order, those that a walk may be about to go on from."""
-        return [*range(1, self._furthest + 1)]
+        return [*range(1, self.furthest + 1)]
 
     def pairs(self, table: Table) -> Iterator[tuple[Value, Value]]:
         key: Value = None
@@ -42,7 +42,7 @@ class SequenceOrder:
             raise _invalid_key(self._contents)
         while (index := index + 1) <= len(self._contents.original):
             if (value := self._contents.read(index)) is not None:
-                self._furthest = max(self._furthest, index)
+                self.furthest = max(self.furthest, index)
                 return index, value
         return None
 
@@ -50,12 +50,12 @@ class SequenceOrder:
 class KeyOrder:
     """Lists the keys at a walk's second step, as many walks only test for a first."""
 
-    __slots__ = ("_contents", "_keys", "_positions", "_start", "_first")
+    __slots__ = ("_contents", "keys", "_positions", "_start", "_first")
 
     def __init__(self, contents: Contents, keys: list[Value]) -> None:
         self._contents = contents
         # Keys that have been cleared stay, since a walk may go on from one.
-        self._keys = keys
+        self.keys = keys
         self._positions = {key: at for at, key in enumerate(keys)} if keys else {}
         # Every key before this was absent when it was last looked for.
         self._start = 0
@@ -63,17 +63,17 @@ class KeyOrder:
         self._first: Value = None
 
     def keys_so_far(self) -> list[Value]:
-        if self._keys or self._first is not None:
+        if self.keys or self._first is not None:
             self._add_new_keys()
         is_lost = self._first is not None and self._first not in self._positions
-        return [self._first, *self._keys] if is_lost else self._keys
+        return [self._first, *self.keys] if is_lost else self.keys
 
     def pairs(self, table: Table) -> Iterator[tuple[Value, Value]]:
         self._restart()
-        if self._keys:
+        if self.keys:
             self._add_new_keys()
         for key in (
-            self._keys[self._start :] if self._keys else [*self._contents.walk()]
+            self.keys[self._start :] if self.keys else [*self._contents.walk()]
         ):
             if (value := raw_get(table, key)) is not None:
                 yield key, value
@@ -82,12 +82,12 @@ class KeyOrder:
         contents = self._contents
         if key is None:
             self._restart()
-            if not self._keys:
+            if not self.keys:
                 key = next(contents.walk(), None)
                 self._first = key if self._first is None else self._first
                 return None if key is None else (key, contents.read(key))
             return self._entry_from(self._start, True)
-        if not self._keys:
+        if not self.keys:
             # Only first keys have been given out, so an absent one was the first too.
             self._add_new_keys()
             return self._entry_from(self._positions.get(key, -1) + 1)
@@ -99,13 +99,13 @@ class KeyOrder:
 
     def _restart(self) -> None:
         """Lua allows no walk to outlast a new key, so the list can go after one."""
-        if self._keys and self._contents.count() > len(self._keys) - self._start:
-            self._keys, self._positions, self._start = [], {}, 0
+        if self.keys and self._contents.count() > len(self.keys) - self._start:
+            self.keys, self._positions, self._start = [], {}, 0
 
     def _entry_from(
         self, position: int, is_first: bool = False
     ) -> tuple[Value, Value] | None:
-        keys = self._keys
+        keys = self.keys
         while position < len(keys) or self._add_new_keys():
             if (value := self._contents.read(keys[position])) is not None:
                 return keys[position], value
@@ -115,7 +115,7 @@ class KeyOrder:
         return None
 
     def _add_new_keys(self) -> bool:
-        keys, positions, length = self._keys, self._positions, len(self._keys)
+        keys, positions, length = self.keys, self._positions, len(self.keys)
         for key in self._contents.walk():
             if positions.get(key, -1) < self._start:
                 positions[key] = len(keys)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from types import MethodType
 from typing import Any, Final
 
 from intopy.runtime.lua.core.state import metamethod
@@ -28,6 +29,7 @@ from intopy.runtime.lua.ported.shortcuts.values import (
 )
 
 MOST_ARGUMENTS: Final = 4
+_METHOD: Final[Any] = MethodType
 # The attribute of a wrapper that keeps its `Target`. Each build has a class of its own.
 _KEY: Final = f"target_{id(Check)}"
 _orders: Final[dict[type, bool]] = {}
@@ -107,6 +109,9 @@ def results_of(
     border: Border, count: int, function: Value, a: Value, b: Value, c: Value, d: Value
 ) -> Results:
     """`callee(function)(a, ...)`, with `count` arguments. They may be bare."""
+    if type(function) is _METHOD and count < MOST_ARGUMENTS:
+        bound: Any = function
+        count, function, a, b, c, d = count + 1, bound.__func__, bound.__self__, a, b, c
     if type(function) is not FUNCTION:
         function = callee(function)
     elif (compiled := (notes := _notes_of(function)).get("compiled_")) is not None:

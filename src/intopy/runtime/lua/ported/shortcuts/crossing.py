@@ -46,6 +46,14 @@ def from_bare(border: Border, value: Value) -> Value:
     return to_lua(border, value) if type(value) in CLASSES else value
 
 
+def list_of(value: Any) -> list[Any] | None:
+    """The list that a table with no metatable stands for, if there is one."""
+    if not (isinstance(value, STAND_IN) and value.meta_ is None):
+        return None
+    original = value.hash_.original
+    return original if type(original) is list else None
+
+
 class Check:
     """Converts values to one type. It learns which classes have that."""
 

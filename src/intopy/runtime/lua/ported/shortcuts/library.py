@@ -6,12 +6,14 @@ from math import floor
 from typing import Any, Final
 
 from intopy.runtime.lua.core.values import Value
-from intopy.runtime.lua.library import sequences
+from intopy.runtime.lua.library import base, sequences
 from intopy.runtime.lua.library.numbers import math_functions
 from intopy.runtime.lua.library.strings import formatting, replacing
 from intopy.runtime.lua.patterns import cache, pattern
 from intopy.runtime.lua.ported import patterns
+from intopy.runtime.lua.ported.shortcuts.crossing import list_of
 from intopy.runtime.lua.ported.shortcuts.tables import is_plain
+from intopy.runtime.lua.ported.shortcuts.values import is_number
 
 _RECALL: Final[Any] = cache.recall_pattern
 _NOT_LITERAL: Final = pattern.NOT_LITERAL
@@ -40,6 +42,17 @@ def match_pattern(subject: str, text: str) -> str | None:
     return capture
 
 
+def find_pattern(subject: str, text: str) -> tuple[int, int] | tuple[None, None]:
+    if not text.isalnum():
+        return patterns.find_pattern(subject, text)
+    at = subject.find(text)
+    return (None, None) if at < 0 else (at + 1, at + len(text))
+
+
+def tonumber(value: Any) -> Any:
+    return value if is_number(value) else base.tonumber(value)
+
+
 def format_one(text: Value, value: Any) -> str:
     if type(value) is int and type(text) is str and text in _WHOLE_FORMATS:
         number: int = value
@@ -49,10 +62,16 @@ def format_one(text: Value, value: Any) -> str:
 
 
 def concatenate(table: Any, separator: Value = "") -> str:
-    if type(separator) is str and is_plain(table):
+    if type(separator) is not str:
+        pass
+    elif is_plain(table):
         items: list[Any] = table.array_[1:]
         if all(type(each) is str for each in items):
             return separator.join(items)
+    elif (listed := list_of(table)) is not None and all(
+        type(each) is str and each.isascii() for each in listed
+    ):
+        return separator.join(listed)
     return sequences.concat(table, separator)
 
 

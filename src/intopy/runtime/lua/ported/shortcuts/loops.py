@@ -7,9 +7,11 @@ from typing import Any, Final
 
 from intopy.runtime.lua.core.values import Value
 from intopy.runtime.lua.operations import loops
-from intopy.runtime.lua.ported.shortcuts.crossing import UNKNOWN
+from intopy.runtime.lua.ported.border import Border
+from intopy.runtime.lua.ported.shortcuts.crossing import STAND_IN, UNKNOWN, list_of
 from intopy.runtime.lua.ported.shortcuts.tables import (
     entries_of,
+    index,
     is_ordinary,
     item_at,
     may_have,
@@ -59,6 +61,7 @@ class Pairs:
     def __init__(self, table: Any) -> None:
         self._table: Final = table
         self._rows: Iterator[tuple[Value, ...]] | None = None
+        self._walk: ListWalk | KeyWalk | None = None
         self._items = _NO_KEYS
         self._entries = _NO_ENTRIES
         self._keys: Final[list[Value]] = []
@@ -69,6 +72,10 @@ class Pairs:
         if _is_simple(table):
             self._items, self._entries = table.array_, entries_of(table)
             _set_cursor(table, self._keys)
+        elif list_of(table) is not None:
+            self._walk = ListWalk(table)
+        elif (keys := _plain_keys(table)) is not None:
+            self._walk = KeyWalk(table, keys)
         else:
             self._rows = loops.each_pair(table)
 
@@ -78,6 +85,10 @@ class Pairs:
                 self.key, self.value = row[0], row[1]
                 return True
             return False
+        if (walk := self._walk) is not None:
+            is_found = walk.advance()
+            self.key, self.value = walk.key, walk.value
+            return is_found
         position = self._position
         if self._is_in_array:
             while position + 1 < len(self._items):
@@ -99,8 +110,71 @@ class Pairs:
     def close(self) -> None:
         if self._rows is not None:
             self._rows = None
-        elif getattr(self._table, "cursor_", None) is self._keys:
+        elif self._walk is None and getattr(self._table, "cursor_", None) is self._keys:
             _set_cursor(self._table, None)
+
+
+class ListWalk:
+    """`SequenceOrder.pairs`."""
+
+    def __init__(self, table: Any) -> None:
+        self._table: Final = table
+        self._order: Final = table.cursor_.order
+        self.key: Value = None
+        self.value: Value = None
+
+    def advance(self) -> bool:
+        key = 0 if self.key is None else self.key
+        if type(key) is int and list_of(self._table) is not None:
+            found = item_at(self._table, key + 1)
+            if found is not None and found is not UNKNOWN:
+                self.key, self.value = key + 1, found
+                if self._order.furthest <= key:
+                    self._order.furthest = self.key
+                return True
+        if (entry := traversal.raw_next(self._table, self.key)) is not None:
+            self.key, self.value = entry
+        return entry is not None
+
+
+class KeyWalk:
+    """`KeyOrder.pairs`."""
+
+    def __init__(self, table: Any, keys: list[str]) -> None:
+        self._table: Final = table
+        self._border: Final[Border] = table.hash_.border
+        self._keys: Final = keys
+        self._position = 0
+        self.key: Value = None
+        self.value: Value = None
+
+    def advance(self) -> bool:
+        while self._position < len(self._keys):
+            self.key = self._keys[self._position]
+            self._position += 1
+            if self._table.meta_ is None:
+                self.value = index(self._border, self._table, self.key)
+            else:
+                self.value = raw.raw_get(self._table, self.key)
+            if self.value is not None:
+                return True
+        return False
+
+
+def _plain_keys(table: Any) -> list[str] | None:
+    """Those of a dict that it stands for, if they are ASCII and in their own order."""
+    if not (isinstance(table, STAND_IN) and table.meta_ is None):
+        return None
+    entries = table.hash_.original
+    if type(entries) is not dict or table.cursor_.order.keys:
+        return None
+    keys: list[str] = []
+    for key, value in entries.items():
+        if not (type(key) is str and key.isascii()):
+            return None
+        if value is not None:
+            keys.append(key)
+    return keys
 
 
 def _set_cursor(table: Any, keys: list[Value] | None) -> None:

@@ -40,12 +40,15 @@ _PLAIN: Final = {
     ("string.gsub", 3): "library.gsub",
     ("string.format", 2): "library.format_one",
     ("match_pattern", 2): "library.match_pattern",
+    ("find_pattern", 2): "library.find_pattern",
+    ("tonumber", 1): "library.tonumber",
     ("math.abs", 1): "library.absolute",
     ("math.floor", 1): "library.round_down",
     ("length", 1): "tables.length",
     ("rawget", 2): "tables.rawget",
     ("store", 3): "tables.store",
 }
+_PATTERNS: Final = ("find_pattern", "match_pattern")
 _LOOPS: Final = {"each_pair": "loops.Pairs", "each_item": "loops.Items"}
 _MOST_ARGUMENTS: Final = 4
 
@@ -135,7 +138,7 @@ class _Module:
         source, name = self._imported.get(getattr(uncast(owner), "id", ""), ("", ""))
         if isinstance(function, ast.Attribute):
             name = f"{name}.{function.attr}"
-        is_luas = source in _HOMES or name in ("to_lua", "expect", "match_pattern")
+        is_luas = source in _HOMES or name in ("to_lua", "expect", *_PATTERNS)
         is_plain = not any(isinstance(it, ast.Starred) for it in node.args)
         is_shadowed = not self._types.full_name(function)
         return (
@@ -150,9 +153,12 @@ class _Module:
             shortcut, name = "calls.invoke", "call"
         if name != "call":
             name, given = self._called(getattr(node, "func", None))
-            if name != "callee" or not isinstance(node, ast.Call) or node.keywords:
+            if not isinstance(node, ast.Call) or node.keywords:
                 return "", []
-            shortcut, given = "calls.results_of", [*given, *node.args]
+            if name not in ("callee", "method"):
+                return "", []
+            function = given if name == "callee" else [node.func]
+            shortcut, given = "calls.results_of", [*function, *node.args]
         is_plain = not any(isinstance(it, ast.Starred) for it in given)
         fits = is_plain and 0 < len(given) <= _MOST_ARGUMENTS + 1
         return (shortcut, given) if fits else ("", [])
