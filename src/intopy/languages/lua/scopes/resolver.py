@@ -87,7 +87,9 @@ class Resolver:
     def overflow(self, culprit: nodes.Node, reached: int) -> None:
         if not self.current.is_over_limit:
             self.current.is_over_limit = True
-            self.faults.too_many_registers(culprit, reached)
+            self.faults.too_many_registers(
+                culprit, reached, self.current.scope.function
+            )
 
     def declare(
         self, binding: nodes.Binding, initializer: nodes.Expression | None = None

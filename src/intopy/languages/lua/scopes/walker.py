@@ -123,6 +123,13 @@ class Walker(Resolver):
                 current.scope.returns.append(node)
                 self._values(node.values, used, node.end)
                 self.record_return(node.values)
+                if (
+                    len(node.values) > (most := self.version.max_returned)
+                    and not current.is_over_limit
+                ):
+                    self.faults.too_many(
+                        "returns", most + 1, node, current.scope.function
+                    )
             elif type(node) is nodes.If:
                 for branch in node.branches:
                     self._expression(branch.condition, used)

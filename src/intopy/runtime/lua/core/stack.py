@@ -247,7 +247,10 @@ class Level:
     def place(self) -> str:
         if self.chunk is None:
             return ""
-        return f"{short_source(self.chunk.name)}:{self.line}: "
+        source = short_source(self.chunk.name)
+        if self.line < 0:
+            return worded(current_state().version, "{}:-1: ", source)
+        return f"{source}:{self.line}: "
 
     def operand(self, position: int) -> str:
         """Such as "local 'x'", for an operand of the operation under way."""
@@ -284,6 +287,13 @@ class Level:
             prefix = version.event_prefix
             return _UNNAMED if prefix is None else (kind, prefix + name)
         return kind, name
+
+    def extra_arguments(self) -> int:
+        """How many a chain of `__call` metamethods has put before the call's own."""
+        caller = _below(self.frame)
+        if caller is None or caller.f_code.co_name != "_call_through_metamethod":
+            return 0
+        return len(caller.f_locals.get("receivers", [None]))
 
     def was_tail_called(self) -> bool:
         if current_state().version.tail_calls == "traceless":

@@ -81,6 +81,8 @@ class Version(NamedTuple):
     )
     max_upvalues: int = 255
     max_registers: int = 254
+    # The values of one `return`, where registers allow more.
+    max_returned: int = 255
 
     # Semantics.
     # Each function has its own table of globals, and `_ENV` is an ordinary name.
@@ -94,6 +96,8 @@ class Version(NamedTuple):
     # Whether a `__call` may be a value with a `__call` of its own.
     chains_calls: bool = True
     max_call_chain: int | None = None
+    # Whether `debug` and errors tell apart the arguments that `__call` has added.
+    counts_extra_arguments: bool = False
     max_index_chain: int = 2000
     # What a tail call leaves on the stack, and whether one to the library is made.
     tail_calls: Literal["marked", "counted", "traceless"] = "marked"
@@ -159,6 +163,8 @@ class Version(NamedTuple):
     # starts its own lines of a message.
     has_loader_data: bool = True
     has_gmatch_start: bool = True
+    # Whether `table.unpack` always asks for the length, which a string has too.
+    measures_unpacked: bool = False
     # Whether `utf8` refuses surrogates, unless it is asked to be lax.
     has_lax_utf8: bool = True
     # Whether `string.format` refuses a flag that its conversion has no use for.
@@ -232,6 +238,10 @@ LUA_55: Final = LUA_54._replace(
     has_nil_errors=False,
     pairs_results=4,
     max_call_chain=15,
+    counts_extra_arguments=True,
+    measures_unpacked=True,
+    max_registers=255,
+    max_returned=254,
     checks_dump_arguments=True,
     collector_options="isrunning generational incremental param",
     max_string_size=2**63 - 1,

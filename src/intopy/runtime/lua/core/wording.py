@@ -12,6 +12,10 @@ _NO_YIELD_IN_JIT: Final = "{0}attempt to yield across C-call boundary"
 # By the names in `Version.changes`. A later one wins.
 _REWORDED: Final[dict[str, dict[str, str]]] = {
     "lua55": {
+        "{}:-1: ": "?:?: ",
+        "function or expression needs too many registers": (
+            "too many registers (limit is 255) in {}"
+        ),
         "break outside loop at line {0}": "break outside loop{1}",
         "jumps into the scope of local '{}'": "jumps into the scope of '{}'",
     },

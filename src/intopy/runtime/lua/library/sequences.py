@@ -51,9 +51,16 @@ Setter: TypeAlias = Callable[[Value, Value, Value], None]
 def _check_like_table(value: Value, position: int, *events: str) -> None:
     if not isinstance(value, Table) and (
         current_state().version.has_raw_sequences
-        or any(metamethod(value, event) is None for event in events)
+        or not all(_has_event(value, event) for event in events)
     ):
         raise type_error(position, "table", value)
+
+
+def _has_event(value: Value, event: str) -> bool:
+    is_own = event == "__len" and type(value) is str
+    return metamethod(value, event) is not None or (
+        is_own and current_state().version.measures_unpacked
+    )
 
 
 def _forwards(value: Value) -> bool:
@@ -257,9 +264,14 @@ def unpack(
     size = table.size_ if isinstance(table, Table) else 0
     if first is None and last is None and size > 1 and size < FEW_RESULTS:
         return tuple(table.array_[1 : size + 1])  # type: ignore[union-attr]
-    if not size and not isinstance(table, Table):
-        if current_state().version.has_raw_sequences:
+    if not size and not (isinstance(table, Table) and table.meta_ is None):
+        version = current_state().version
+        if version.has_raw_sequences:
             check_table(table, 1)
+        elif version.measures_unpacked:
+            _check_like_table(table, 1, "__index", "__len")
+            length = _integer_length(table)
+            last = length if last is None else last
         table = None if table is MISSING else table
     if type(first) is not int:
         first = 1 if first is None else check_integer(first, 2)

@@ -38,6 +38,12 @@ def argument_error(position: int, reason: str) -> LuaError:
     running = stack.level(0)
     kind, name = ("", "?") if running is None else running.called_as()
     reason = said(reason)
+    if running is not None and current_state().version.counts_extra_arguments:
+        if position <= (extra := running.extra_arguments()):
+            return library_error(
+                f"bad extra argument #{position} to '{name}' ({reason})"
+            )
+        position -= extra
     if kind == "method":
         position -= 1
         if not position:

@@ -129,7 +129,9 @@ class ScopeFaults:
             self._worded(TOO_MANY, what, limit, place, self._near(culprit.end)),
         )
 
-    def too_many_registers(self, culprit: nodes.Node, reached: int) -> None:
+    def too_many_registers(
+        self, culprit: nodes.Node, reached: int, function: nodes.Function
+    ) -> None:
         title = "function or expression needs too many registers"
         self._add(
             "too-many-registers",
@@ -137,7 +139,7 @@ class ScopeFaults:
             (_label(culprit),),
             "a function holds about 250 locals and values at once; use a table",
             reached,
-            self._worded(title) + self._near(reached),
+            self._worded(title, function_at(function.line)) + self._near(reached),
         )
 
     def _worded(self, template: str, *parts: object) -> str:
