@@ -112,4 +112,6 @@ def test_inference_and_check_take_the_library_from_the_version():
     assert type_of_x("local x = os.time()", other) == Type(STRING)
     text = "print(os.time(1), utf8)"
     assert findings(text, primitives_of()) == [("bad-argument", "")]
-    assert findings(text, other) == [("other-version", "Lua 5.0 has string")]
+    assert findings(text, other) == [
+        ("other-version", "Lua 5.0 has string; or try --lua 5.3, 5.4 or 5.5")
+    ]

@@ -96,6 +96,9 @@ class Version(NamedTuple):
     # Whether a `__call` may be a value with a `__call` of its own.
     chains_calls: bool = True
     max_call_chain: int | None = None
+    # When `upvalue[key] = value` reads the upvalue. "for names" is at the store for a
+    # constant string, and otherwise after the key.
+    reads_upvalue_table: Literal["first", "for names", "at the store"] = "for names"
     # Whether `debug` and errors tell apart the arguments that `__call` has added.
     counts_extra_arguments: bool = False
     max_index_chain: int = 2000
@@ -267,6 +270,7 @@ LUA_53: Final = LUA_54._replace(
     event_prefix="__",
     names_constant_operands=False,
     has_warnings=False,
+    reads_upvalue_table="at the store",
     checks_upvalue_ids=True,
     blames_table_for_removal=True,
     collector_options="isrunning setpause setstepmul",
@@ -322,6 +326,7 @@ LUA_51: Final = LUA_52._replace(
     refuses_nested_brackets=True,
     numerals="decimal",
     max_upvalues=60,
+    reads_upvalue_table="first",
     has_function_environments=True,
     quotes_every_token=True,
     blames_start_of_call=False,

@@ -211,5 +211,9 @@ def _describe_call(options: str, level: Level | None) -> dict[str, Value]:
     if "t" in options:
         fields["istailcall"] = boolean(level is not None and level.was_tail_called())
         if current_state().version.counts_extra_arguments:
-            fields["extraargs"] = 0 if level is None else level.extra_arguments()
+            fields["extraargs"] = (
+                0
+                if level is None or level.was_tail_called()
+                else level.extra_arguments()
+            )
     return fields

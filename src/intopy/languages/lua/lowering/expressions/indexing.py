@@ -59,12 +59,14 @@ def place(lowering: Lowering, target: nodes.Index | nodes.Name) -> Place:
             is_late=(True, True),
             span=lowering.span(target),
         )
-    is_variable = target.table in lowering.scopes.locals
+    when = lowering.primitives.version.reads_upvalue_table
+    is_variable = when != "first" and target.table in lowering.scopes.locals
+    waits = when == "at the store" or type(target.key) is nodes.String
     is_own = is_read_late(lowering, target.table)
     table = lowering.value(target.table)
     table, key = follow(lowering, table, is_own or is_variable, target.key)
     is_late = (
-        is_own or (is_variable and type(target.key) is nodes.String),
+        is_own or (is_variable and waits),
         is_read_late(lowering, target.key),
     )
     if is_late[1] and not key.is_stable:
