@@ -80,7 +80,11 @@ def test_neither_the_host_nor_another_runtime_counts():
     assert other.execute(script, lambda: lua.execute(COUNT))[0] < before + 50_000
 
 
-def test_asking_in_a_loop_seldom_measures(monkeypatch):
+@pytest.mark.parametrize(
+    "ask, count, least, most",
+    [(memory.Gauge.read, 1000, 0.2, 0.8), (memory.Gauge.sample, 50, 0.02, 0.04)],
+)
+def test_asking_in_a_loop_seldom_measures(ask, count, least, most, monkeypatch):
     clock = [0.0]
 
     def measure(*_, **__):
@@ -90,7 +94,7 @@ def test_asking_in_a_loop_seldom_measures(monkeypatch):
     monkeypatch.setattr(memory, "perf_counter", lambda: clock[0])
     monkeypatch.setattr(memory, "bytes_in_use", measure)
     gauge = memory.Gauge()
-    for _ in range(1000):
+    for _ in range(count):
         clock[0] += 0.016
-        gauge.read()
-    assert 16.2 < clock[0] < 16 * 1.05
+        ask(gauge)
+    assert least < clock[0] - 0.016 * count < most

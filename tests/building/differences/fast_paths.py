@@ -63,6 +63,7 @@ def operate(a: Any, b: Any) -> object:
         lambda: a * b if type(a) is not str and type(b) is not str else None,
         lambda: a / b,
         lambda: str(-a),
+        lambda: type(int(a)).__name__,
         lambda: (a == b, a != b),
         lambda: (a < b, a <= b, a > b, a >= b),
         lambda: 1 if a else 0,
@@ -227,8 +228,8 @@ def case_keys_that_collide_or_were_deleted() -> object:
 
 def case_attributes_wherever_they_are_kept() -> object:
     # Called by their own names, these would change how the package's classes compile.
-    tools: list[Any] = [setattr, delattr, vars, Link]
-    store, delete, entries_of, claimed = tools
+    tools: list[Any] = [setattr, delattr, vars, Link, vars(object)["__setattr__"]]
+    store, delete, entries_of, claimed, store_plainly = tools
 
     def read(owner: Any) -> object:
         names = attempt(lambda: owner.x), getattr(owner, "y", "no")
@@ -238,12 +239,14 @@ def case_attributes_wherever_they_are_kept() -> object:
     members += [{"x": property(lambda _: 5)}, {"__getattr__": lambda _, name: name}]
     members += [{"__getattribute__": lambda *_: Link}, {"__class__": Link}]
     classes: list[Any] = [type("Kind", (), each) for each in members]
+    classes.append(type("Deaf", (classes[2],), {"__setattr__": lambda *_: None}))
     found = []
     for owner in [ModuleType("m"), *(cls() for cls in classes for _ in range(2))]:
         steps: list[Callable[..., object]] = [
             lambda it: store(it, "x", 1),
             lambda it: store(it, "y", 2),
             lambda it: delete(it, "x"),
+            lambda it: store_plainly(it, "x", 7),
             lambda it: entries_of(it).update(x=3),
             lambda it: entries_of(it).update({0: 0, "y": 4}),
             lambda it: store(type(it), "y", property(lambda _: 6)),

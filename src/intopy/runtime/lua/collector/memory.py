@@ -66,9 +66,7 @@ class Gauge:
 
     def read(self) -> int:
         start = perf_counter()
-        budget = min(
-            self._budget + (start - self._moment) * _SHARE_OF_TIME, _MOST_SAVED
-        )
+        budget = self._budget_at(start)
         # However large the state, a reading before a job and one after it are both new.
         if self._reading is None or budget > -2 * self._last_cost:
             state = current_state()
@@ -78,6 +76,15 @@ class Gauge:
             self._last_cost = self._moment - start
             self._budget = max(budget - self._last_cost, -3 * self._last_cost)
         return self._reading
+
+    def sample(self) -> int:
+        """For the collector's pace. It leaves the savings to the program."""
+        if self._reading is None or self._budget_at(perf_counter()) == _MOST_SAVED:
+            self.read()
+        return self._reading or 0
+
+    def _budget_at(self, moment: float) -> float:
+        return min(self._budget + (moment - self._moment) * _SHARE_OF_TIME, _MOST_SAVED)
 
     def forget(self) -> None:
         """Makes the next reading a new one."""

@@ -208,7 +208,7 @@ class Collector:
     def note_growth(self) -> None:
         """Accounts for one sample of weak entries or finalizable objects."""
         self.start_counting()
-        used = self.gauge.read()
+        used = self.gauge.sample()
         self._least_bytes = min(self._least_bytes, used)
         room = self._least_bytes + _LEAST_GROWTH_IN_BYTES + self._threshold
         if used - self._least_bytes > room:
@@ -217,7 +217,7 @@ class Collector:
         # Lua collects only as it allocates, so a cycle here waits twice as long.
         self._add_debt(WeakHooks.STORE_SAMPLE * _DEBT_PER_OBJECT, thresholds=2)
         if not self._debt:
-            self._least_bytes = self.gauge.read()
+            self._least_bytes = self.gauge.sample()
 
     def note_read(self, read: object, is_second: bool) -> None:
         if is_second and read == self._last_read:

@@ -11,7 +11,7 @@ from typing import Final
 # Each may use those before it.
 _HEADERS: Final = (
     *("integers.h", "numbers.h", "sequences.h", "mappings.h"),
-    *("calls.h", "attributes.h", "objects.h"),
+    *("attributes.h", "calls.h", "objects.h"),
 )
 # They use GCC's extensions, words of 64 bits, and CPython's usual digits.
 _SUPPORTED: Final = "defined(__GNUC__) && SIZEOF_SIZE_T == 8 && PyLong_SHIFT == 30"

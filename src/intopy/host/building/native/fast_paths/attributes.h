@@ -33,9 +33,9 @@ static CPy_NOINLINE void fast_find_name(FastName *known, PyTypeObject *type,
         return;
     Py_XSETREF(known->name, Py_NewRef(name));
     fast_interned(&reader, "__getattribute__");
-    PyObject *usual = _PyType_Lookup(&PyBaseObject_Type, reader);
-    bool is_usual = type == &PyModule_Type
-                    || (type->tp_getattro && _PyType_Lookup(type, reader) == usual);
+    PyObject *rule = type->tp_getattro ? _PyType_Lookup(type, reader) : NULL;
+    bool is_usual = rule == _PyType_Lookup(&PyBaseObject_Type, reader)
+                    || rule == _PyType_Lookup(&PyModule_Type, reader);
     PyObject *found = _PyType_Lookup(type, name);
     if (!(known->version = type->tp_version_tag))
         return;
@@ -50,7 +50,7 @@ static CPy_NOINLINE void fast_find_name(FastName *known, PyTypeObject *type,
         return;
     if (is_usual)
         known->read_at = member->offset;
-    if (type->tp_setattro == PyObject_GenericSetAttr)
+    if (PyDescr_TYPE(found)->tp_setattro == PyObject_GenericSetAttr)
         known->store_at = member->offset;
 }
 
@@ -128,13 +128,19 @@ static PyObject *fast_attribute_or(PyObject *owner, PyObject *name, PyObject *fa
 }
 #define CPyObject_GetAttr3 fast_attribute_or
 
-static int fast_set_attribute(PyObject *owner, PyObject *name, PyObject *value) {
+// Does what `object.__setattr__` would, if the name is that of a slot.
+static inline bool fast_stored_in_slot(PyObject *owner, PyObject *name, PyObject *value) {
     size_t at = fast_name(owner, name)->store_at;
-    if (!at || !value)
-        return PyObject_SetAttr(owner, name, value);
-    PyObject **place = (PyObject **)((char *)owner + at);
-    Py_XSETREF(*place, Py_NewRef(value));
-    return 0;
+    if (at)
+        Py_XSETREF(*(PyObject **)((char *)owner + at), Py_NewRef(value));
+    return at;
+}
+
+static int fast_set_attribute(PyObject *owner, PyObject *name, PyObject *value) {
+    bool is_usual = value && Py_TYPE(owner)->tp_setattro == PyObject_GenericSetAttr;
+    return is_usual && fast_stored_in_slot(owner, name, value)
+               ? 0
+               : PyObject_SetAttr(owner, name, value);
 }
 #define PyObject_SetAttr fast_set_attribute
 

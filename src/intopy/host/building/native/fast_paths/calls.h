@@ -1,5 +1,20 @@
 // Calls of function values, which go through Python's protocol at both ends.
 
+// Python would first put these arguments in a tuple.
+static CPy_NOINLINE PyObject *fast_other_call(PyObject *callee, PyObject *const *arguments,
+                                              size_t count, PyObject *keywords) {
+    static PyObject *name, *store;
+    if (unlikely(!store))
+        store = _PyType_Lookup(&PyBaseObject_Type, fast_interned(&name, "__setattr__"));
+    Py_ssize_t given = keywords ? 0 : PyVectorcall_NARGS(count);
+    if (callee == (PyObject *)&PyLong_Type && given == 1 && PyLong_CheckExact(*arguments))
+        return Py_NewRef(*arguments);
+    if (callee == store && given == 3
+        && fast_stored_in_slot(arguments[0], arguments[1], arguments[2]))
+        Py_RETURN_NONE;
+    return PyObject_Vectorcall(callee, arguments, count, keywords);
+}
+
 static inline PyObject *fast_call(PyObject *callee, PyObject *const *arguments,
                                   size_t count, PyObject *keywords) {
     PyTypeObject *type = Py_TYPE(callee);
@@ -9,7 +24,7 @@ static inline PyObject *fast_call(PyObject *callee, PyObject *const *arguments,
         if (likely(call != NULL))
             return call(callee, arguments, count, keywords);
     }
-    return PyObject_Vectorcall(callee, arguments, count, keywords);
+    return fast_other_call(callee, arguments, count, keywords);
 }
 #define PyObject_Vectorcall fast_call
 

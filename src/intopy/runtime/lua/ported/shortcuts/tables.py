@@ -130,8 +130,9 @@ def _read_entry(table: Any, entries: dict[Value, Value], key: Any) -> Any:
         items: list[Value] = table.array_
         found = items[key] if 0 < key < len(items) else entries.get(key)
     else:
-        is_unmade = entries is NO_ENTRIES and type(key) is str
-        found = (own_entries(table) if is_unmade else entries).get(key)
+        if entries is NO_ENTRIES and type(key) is str:
+            entries = own_entries(table)
+        found = entries.get(key)
     if (metatable := table.meta_) is None:
         return found
     _reads.count = (_reads.count + 1) % _SAMPLE
