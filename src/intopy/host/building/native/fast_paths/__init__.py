@@ -20,11 +20,10 @@ UNNAMED: Final = {
     "type->tp_alloc(type, 0)": "fast_allocate(type, sizeof *self)",
     "Py_TYPE(self)->tp_free((PyObject *)self)": "fast_free((PyObject *)self)",
 }
-# A call of a function by which `rewrites/speed/words` makes a word of an integer.
-_LOW_BITS: Final = re.compile(r"= (CPyDef_\w*_intopy_(bits|boxed_bits))\(")
+# A call of the function by which `rewrites/speed/words` makes a word of an integer.
+_LOW_BITS: Final = re.compile(r"= (CPyDef_\w*_intopy_bits)\(")
 _OTHERWISE: Final = """#else
 #define fast_bits(function, integer) function(integer)
-#define fast_boxed_bits(function, box) function(box)
 #define fast_allocate(type, size) (type)->tp_alloc(type, 0)
 #define fast_free(instance) Py_TYPE(instance)->tp_free(instance)
 #endif
@@ -34,7 +33,7 @@ _OTHERWISE: Final = """#else
 def with_names(code: str) -> str:
     for old, new in UNNAMED.items():
         code = code.replace(f"{old};\n", f"{new};\n")
-    return _LOW_BITS.sub(r"= fast_\2(\1, ", code)
+    return _LOW_BITS.sub(r"= fast_bits(\1, ", code)
 
 
 def header() -> str:

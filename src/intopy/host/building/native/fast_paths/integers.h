@@ -51,8 +51,6 @@ static inline uint64_t fast_low_bits(CPyTagged integer) {
                                          : fast_long_low_bits(CPyTagged_LongAsObject(integer));
 }
 #define fast_bits(function, integer) fast_low_bits(integer)
-#define fast_boxed_bits(function, box) \
-    (likely(PyLong_Check(box)) ? fast_long_low_bits(box) : function(box))
 
 static inline int64_t fast_as_word(PyObject *box) {
     __int128 value;
@@ -132,7 +130,6 @@ static inline PyObject *fast_int(Py_ssize_t value) {
         return Py_NewRef(fast_shared_ints[value + 5]);
     return fast_new_int(value);
 }
-#define PyLong_FromLongLong fast_int
 
 static inline PyObject *fast_box(CPyTagged value) {
     if (unlikely(CPyTagged_CheckLong(value)))

@@ -19,7 +19,6 @@ from intopy.host.building.rewrites.editing import (
     Function,
     add_to_top,
     call,
-    cast,
     expression,
     own_nodes,
     replace_statements,
@@ -34,17 +33,12 @@ from intopy.host.building.rewrites.speed.words.variables import (
 _MASK: Final = (1 << 64) - 1
 _SIGNED: Final = "_intopy_i64"
 _WORD: Final = "_intopy_u64"
-_OF_BOXES: Final = {
-    "list": "_intopy_list[_intopy_Box]",
-    "dict": "_intopy_dict[_intopy_Box, _intopy_Box]",
-}
 # Each module has its own, so that the C compiler can inline them. `native/fast_paths`
-# has macros for those that give bits.
+# has a macro for the one that gives bits.
 _SUPPORT: Final = f"""
 MYPY = False
 if MYPY:
-    from builtins import dict as _intopy_dict, int as _intopy_int, list as _intopy_list
-    from typing import Any as _intopy_Box
+    from builtins import int as _intopy_int
     from mypy_extensions import i64 as {_SIGNED}, u64 as {_WORD}
 def _intopy_fits(integer: '_intopy_int') -> bool:
     try:
@@ -54,8 +48,6 @@ def _intopy_fits(integer: '_intopy_int') -> bool:
     return True
 def _intopy_bits(integer: '_intopy_int') -> '{_WORD}':
     return {_WORD}(integer & {_MASK})
-def _intopy_boxed_bits(box: '_intopy_Box') -> '{_WORD}':
-    return _intopy_bits(box)
 def _intopy_count(count: '_intopy_int') -> '{_WORD}':
     if count < 0:
         raise ValueError('negative shift count')
@@ -129,10 +121,6 @@ class _Function:
     def _convert(self, node: ast.AST) -> None:
         if not isinstance(node, SCOPES):
             replace_children(node, self._value)
-            match node:
-                case ast.Assign([item], ast.Call(ast.Name("_intopy_int"), [word])):
-                    # Made an `int` first, it would be tested for its size twice.
-                    node.value = word if self._ranges.container(item) else node.value
             for child in CHILDREN[type(node)](node):
                 if not isinstance(child, ast.expr):
                     self._convert(child)
@@ -204,9 +192,6 @@ class _Function:
                 bits = self._bits(left, assumed)
                 return ast.BinOp(bits, operator, self._bits(right, assumed))
         self._convert(node)
-        if isinstance(node, ast.Subscript) and (kind := ranges.container(node)):
-            node.value = cast(self._module, node.value, _OF_BOXES[kind])
-            return call("_intopy_boxed_bits", node)
         return call("_intopy_bits", node)
 
     def _count(self, node: ast.expr) -> ast.expr:

@@ -45,14 +45,6 @@ class Ranges:
         is_literal = isinstance(node, ast.Constant) and type(node.value) is int
         return is_literal or self._types.has_class(node, "builtins.int")
 
-    def container(self, node: ast.AST) -> str:
-        """`list` or `dict`, for an item of one."""
-        if isinstance(node, ast.Subscript):
-            for name in ("list", "dict"):
-                if self._types.has_class(node.value, f"builtins.{name}"):
-                    return name
-        return ""
-
     def constant(self, node: ast.AST) -> int | None:
         match node:
             case ast.Constant(int(value)) if type(value) is int:
