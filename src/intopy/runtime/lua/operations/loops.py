@@ -117,6 +117,8 @@ def pairs(value: Value = MISSING, *_: Value) -> Results:
 @builtin
 def closing_pairs(value: Value = MISSING, *_: Value) -> Results:
     """Lua 5.5's `pairs`, whose fourth result a loop will close."""
+    if isinstance(value, Table) and value.meta_ is None:
+        return lua_next, value, None, None
     handler = _iteration_handler(value, "__pairs")
     if handler is None:
         return lua_next, value, None, None
@@ -289,7 +291,7 @@ class closing_loop(closing):
     __slots__ = ("loop",)
 
     def __init__(self, loop: Results) -> None:
-        if type(loop) is tuple and len(loop) > 3:
+        if type(loop) is tuple and len(loop) > 3 and loop[3] is not None:
             super().__init__(loop[3], "(for state)")
             loop = loop[:3]
         else:

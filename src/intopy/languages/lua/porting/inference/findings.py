@@ -56,6 +56,19 @@ class _Step(NamedTuple):
     follows: Origin | ir.Local | None = None
 
 
+# By the functions that the parser spells them with.
+_DESUGARED: Final[dict[str | None, Reason]] = {
+    **dict.fromkeys(
+        ("pack_varargs", "unpack_varargs"),
+        Reason("the table of a function's varargs has no plain form", "use {...}"),
+    ),
+    "check_undefined": Reason(
+        "a 'global' with a value checks that the name is still nil",
+        "declare it first, and then assign it",
+    ),
+}
+
+
 def findings(walker: Walker) -> list[Finding]:
     """Each dynamic operation and parameter counts towards one cause."""
     tracer, typing = _Tracer(walker), walker.typing
@@ -246,6 +259,8 @@ class _Tracer:
         name = call.member.name if call else None
         if name in _LOADERS:
             return _of_global(name, self.walker.module.chunk.primitives)
+        if name in _DESUGARED:
+            return _DESUGARED[name]
         operation = _OPERATIONS.get(type(node), "operation")
         subject = f"this call of '{name}'" if name else f"this {operation}"
         last = parts[-1] if name and parts else None
