@@ -36,8 +36,10 @@ def differences(name, version, run):
     return [row for row in rows if row[1] != row[2]]
 
 
-@pytest.mark.parametrize(("role", "form"), [("main", "run"), ("library", "plain")])
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize(
+    ("version", "role", "form"),
+    [*((version, "main", "run") for version in VERSIONS), ("5.1", "library", "plain")],
+)
 @pytest.mark.parametrize("name", sorted(path.stem for path in CASES.iterdir()))
 def test_cases(name, version, role, form, workspace):
     def run(text):

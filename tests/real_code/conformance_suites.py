@@ -1,6 +1,6 @@
 """The outside test suites that `conformance.py` runs, and what each must reach."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,9 @@ _PENLIGHT_BLOCK = Block(
 _PENLIGHT_UNMODIFIED = """__vector class class3 class4 compat comprehension config data
 data2 date func lapp lexer list list2 map orderedmap pretty seq sip stringio tablex
 tablex3 template template2 types url utils2 xml"""
+_LUA_51_FILES = """constructs attrib calls closure errors events literals locals nextvar
+sort strings vararg"""
+_LUAUNIT = Project("bluebird75/luaunit", "9678c933e71cb26adcdfa6cf1baceb926398eb48")
 JSON = Project("rxi/json.lua", "dbf4b2dd2eb7c23be2773c89eb059dadd6436f94")
 PLC = Project("philanc/plc", "9efed4113a1a5dcb12a1f526cd65561756e6d648")
 
@@ -113,7 +116,7 @@ SUITES = [
     ),
     Suite(
         "luaunit",
-        Project("bluebird75/luaunit", "9678c933e71cb26adcdfa6cf1baceb926398eb48"),
+        _LUAUNIT,
         ["run_unit_tests.lua"],
         expected=214,
         arguments=("--output", "tap"),
@@ -148,5 +151,33 @@ SUITES = [
         setup=_PENLIGHT_SETUP,
         lua_path=_PENLIGHT_PATH,
         blocks_left_out=(_PENLIGHT_BLOCK,),
+    ),
+]
+SUITES += [
+    Suite(
+        "Lua 5.1's suite",
+        Project("yuin/gopher-lua", "75f497656b1c6864139dd2a7d88cf96d09550814"),
+        [f"{name}.lua" for name in _LUA_51_FILES.split()],
+        expected=12,
+        version="5.1",
+        folder="_lua5.1-tests",
+    ),
+    *(
+        replace(suite, title=f"{suite.title} under {version}", version=version)
+        for version in ("5.1", "5.2", "jit")
+        for suite in SUITES
+        if suite.title in ("json.lua", "luaunit")
+    ),
+    Suite(
+        "Penlight under 5.1",
+        _PENLIGHT,
+        [
+            f"tests/test-{name}.lua"
+            for name in (*_PENLIGHT_UNMODIFIED.split(), "utils3")
+        ],
+        expected=30,
+        version="5.1",
+        setup=_PENLIGHT_SETUP,
+        lua_path=_PENLIGHT_PATH,
     ),
 ]

@@ -88,3 +88,14 @@ def test_generated_python_prints_what_lua_prints(
     shutil.rmtree("source")
     actual = output_of(python(f"{driver.stem}.py", cwd="built"))
     assert in_fixed_order(actual) == in_fixed_order(expected)
+
+
+def test_dkjson_passes_its_tests_as_lua_51(workspace, monkeypatch):
+    need(shutil.which("lua5.1"), "lua5.1")
+    for name in ("dkjson.lua", "jsontest.lua"):
+        shutil.copy(file_of("lua-dkjson", name), name)
+    monkeypatch.setenv("LUA_PATH", "./?.lua")
+    monkeypatch.setenv("LUA_CPATH", "./?.so")
+    expected = output_of(command(["lua5.1", "jsontest.lua"]))
+    actual = output_of(intopy("run", "--lua", "5.1", "jsontest.lua"))
+    assert expected and in_fixed_order(actual) == in_fixed_order(expected)

@@ -6,7 +6,9 @@ module's `_ENV`. Stored files depend on every public name here.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from sys import _getframe
+from types import FrameType
 from typing import Final, Protocol
 
 from intopy.runtime.lua.core.errors import describe_type, fault
@@ -32,11 +34,20 @@ def _global(environment: Table, name: str) -> Value:
     return environment[name]
 
 
-def _library(title: str) -> Library:
+def _of_module(frame: FrameType) -> Table:
+    environment: Table = frame.f_globals["_ENV"]
+    return environment
+
+
+def make_library(
+    title: str, key: str = "_ENV", find: Callable[[FrameType], Table] = _of_module
+) -> Library:
+    """The caller's globals are its module's `key`, or failing that what `find` says."""
+
     class Current:
         def __getattribute__(self, name: str) -> Function:
             try:
-                held = _getframe(1).f_globals["_ENV"].hash_[title].hash_[name]
+                held = _getframe(1).f_globals[key].hash_[title].hash_[name]
                 if callable(held):
                     return held  # type: ignore[no-any-return]
             except (KeyError, AttributeError):
@@ -45,8 +56,7 @@ def _library(title: str) -> Library:
                 # Such as `__class__`, which Python's own tools ask for.
                 found: Function = object.__getattribute__(self, name)
                 return found
-            environment: Table = _getframe(1).f_globals["_ENV"]
-            return callee(index(_global(environment, title), name))
+            return callee(index(_global(find(_getframe(1)), title), name))
 
     return Current()
 
@@ -61,13 +71,13 @@ def type_of(value: Value) -> Value:
     return result if type(result) is str else first(result)
 
 
-bit: Final = _library("bit")
-bit32: Final = _library("bit32")
-coroutine: Final = _library("coroutine")
-io: Final = _library("io")
-jit: Final = _library("jit")
-math: Final = _library("math")
-os: Final = _library("os")
-string: Final = _library("string")
-table: Final = _library("table")
-utf8: Final = _library("utf8")
+bit: Final = make_library("bit")
+bit32: Final = make_library("bit32")
+coroutine: Final = make_library("coroutine")
+io: Final = make_library("io")
+jit: Final = make_library("jit")
+math: Final = make_library("math")
+os: Final = make_library("os")
+string: Final = make_library("string")
+table: Final = make_library("table")
+utf8: Final = make_library("utf8")

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Final
 
 from intopy.runtime.generated import ORIGIN_KEY, check_interface, startup_error, text_of
 from intopy.runtime.lua.core.errors import throw
-from intopy.runtime.lua.core.stack import ChunkInfo
+from intopy.runtime.lua.core.stack import SHARED_KEY, ChunkInfo
 from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import Function, Table, Value, from_text
 from intopy.runtime.lua.core.versions import VERSIONS, Version
@@ -43,6 +43,8 @@ def start(
     run = _begin(_getframe(1), interface, source, program, version)
     if run.stage == "loading":
         raise ModuleForm
+    if VERSIONS[version].has_function_environments:
+        _getframe(1).f_globals[SHARED_KEY] = run.environment
     if run.stage == "imported":
         from intopy.runtime.lua.interop.module_form import enter_module
         from intopy.runtime.lua.interop.modules import bridge_of

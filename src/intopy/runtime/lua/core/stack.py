@@ -37,6 +37,10 @@ CALL_WRAPPER_KEY: Final = "__lua_call_wrapper__"
 # and the global that refers weakly to the chunk's own function.
 ENVIRONMENT: Final = "_ENV"
 MAIN_KEY: Final = "__lua_main__"
+# Holds a readable module's globals, for as long as all its functions have the same.
+SHARED_KEY: Final = "__lua_shared_globals__"
+# Only code that has this name calls an iterator with no helper between.
+DIRECT_ITERATION: Final = "iterator_triple"
 # All optimised code that speculates imports this, and no readable code does.
 INLINE_MODULE: Final = "intopy.runtime.lua.inline"
 _MAX_SOURCE_LENGTH: Final = 59
@@ -360,8 +364,7 @@ def makes_callback(frame: FrameType) -> bool:
         return id(code) in _builtins.by_id or (
             code.co_name in _HELPER_NAMES and _role_of(frame) is not None
         )
-    # Only optimised code calls an iterator with no helper between.
-    return "iterator_triple" in code.co_names and chunk.sites.site(
+    return DIRECT_ITERATION in code.co_names and chunk.sites.site(
         code, frame.f_lasti
     ).names[:1] == ("{} '{}'".format(*_ITERATOR),)
 

@@ -135,6 +135,8 @@ class Version(NamedTuple):
     # How far past 5.4's limits `table.sort` searches before it blames the order.
     sorting_slack: int = 0
     has_rep_separator: bool = True
+    # If not, `print` ends each value at its first zero byte.
+    prints_zeros: bool = True
     # The conversions of `string.format`, where `checks_format_flags` is false.
     conversions: str = "aAcdeEfgGioqsuxX"
     # What `%q` writes: any constant, only a string, or one with the fewest escapes.
@@ -352,6 +354,7 @@ LUA_51: Final = LUA_52._replace(
     max_results=8000,
     sorting_slack=2,
     has_rep_separator=False,
+    prints_zeros=False,
     conversions="cdeEfgGioqsuxX",
     quoting="raw text",
     formats_only_text=True,
@@ -383,6 +386,7 @@ LUA_JIT: Final = LUA_51._replace(
     asserts_strings=False,
     sorting_slack=1,
     has_rep_separator=True,
+    prints_zeros=True,
     conversions="aAcdeEfFgGiopqsuxX",
     quoting="any as text",
     formats_zeros="as they are",

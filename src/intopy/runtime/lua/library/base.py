@@ -17,6 +17,7 @@ from intopy.runtime.lua.core.values import (
     true,
     type_name,
 )
+from intopy.runtime.lua.loader.sources import running_globals
 from intopy.runtime.lua.metatables.setting import own_metatable, set_metatable
 from intopy.runtime.lua.operations.arguments import (
     MISSING,
@@ -76,17 +77,22 @@ def lua_print(*values: Value) -> tuple[()]:
 @builtin
 def print_by_tostring(*values: Value) -> tuple[()]:
     """The `print` of Lua 5.3 and earlier, which calls the global `tostring`."""
-    convert = current_state().globals["tostring"]
+    convert = running_globals()["tostring"]
     are_plain = all(isinstance(value, (str, int, float)) for value in values)
     if are_plain and convert is tostring and text_is_plain():
-        write_output("\t".join(map(to_string, values)) + "\n")
-        return ()
+        line = "\t".join(map(to_string, values))
+        if "\0" not in line:
+            write_output(line + "\n")
+            return ()
     for position, value in enumerate(values):
         with barrier():
             text = call(convert, value)
         if not isinstance(text, (str, int, float)):
             raise library_error("'tostring' must return a string to 'print'")
-        write_output("\t" * (position > 0) + check_string(text, 1))
+        text = check_string(text, 1)
+        if not current_state().version.prints_zeros:
+            text = text.partition("\0")[0]
+        write_output("\t" * (position > 0) + text)
     write_output("\n")
     return ()
 

@@ -20,7 +20,12 @@ CHECKS_NAME: Final = "_lua_checks_"
 _RUNTIME: Final = "intopy.runtime.lua"
 _HELPERS: Final = (_RUNTIME, f"{_RUNTIME}.records")
 _CHANGED_HELPERS: Final = rf"{_RUNTIME}\.changes\.\w+\.helpers"
-_LIBRARIES: Final = (f"{_RUNTIME}.current", f"{_RUNTIME}.stdlib", f"{_RUNTIME}.changes")
+_LIBRARIES: Final = (
+    f"{_RUNTIME}.current",
+    f"{_RUNTIME}.own_current",
+    f"{_RUNTIME}.stdlib",
+    f"{_RUNTIME}.changes",
+)
 # The runtime's helpers take Lua's values, but for these.
 _TAKE_PYTHON_VALUES: Final = frozenset(
     [

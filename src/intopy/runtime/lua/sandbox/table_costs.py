@@ -184,7 +184,9 @@ def _pack(meter: Meter, function: Function, arguments: Arguments) -> Results:
 
 
 def _unpack(meter: Meter, function: Function, arguments: Arguments) -> Results:
-    if (items := _plain_items(subject := at(arguments, 0))) is None:
+    if not arguments:
+        return function()
+    if (items := _plain_items(subject := arguments[0])) is None:
         return function(_metered_proxy(meter, subject), *arguments[1:])
     count = integer_at(arguments, 2, len(items) - 1) - integer_at(arguments, 1, 1) + 1
     if 0 < count < MOST_RESULTS:

@@ -20,7 +20,7 @@ from intopy.runtime.cpython.frame_variables import (
     variables_of,
 )
 from intopy.runtime.lua.collector.reachability import reachable, roots, stack_tops
-from intopy.runtime.lua.core.stack import ENVIRONMENT, MAIN_KEY
+from intopy.runtime.lua.core.stack import ENVIRONMENT, MAIN_KEY, SHARED_KEY
 from intopy.runtime.lua.core.state import charge, current_state
 from intopy.runtime.lua.core.values import Table, Value
 from intopy.runtime.lua.upvalues.function_wrappers import innermost
@@ -48,6 +48,7 @@ def set_environment(subject: Value, table: Table) -> bool:
     if old is None or type(function) is not FunctionType:
         return False
     if table is not old:
+        function.__globals__.pop(SHARED_KEY, None)
         for frame in [*_calls_of(function, old)]:
             set_variable(frame, ENVIRONMENT, table)
         assert function.__kwdefaults__ is not None
@@ -55,7 +56,19 @@ def set_environment(subject: Value, table: Table) -> bool:
     return True
 
 
-def running_function(frame: FrameType) -> FunctionType | None:
+def set_running_environment(frame: FrameType, table: Table) -> FunctionType | None:
+    """Sets that of a call and of its function, which it gives."""
+    frame.f_globals.pop(SHARED_KEY, None)
+    function = _running_function(frame)
+    if is_function(frame):
+        set_environment(function, table)
+        set_variable(frame, ENVIRONMENT, table)
+    else:
+        frame.f_globals[ENVIRONMENT] = table
+    return function
+
+
+def _running_function(frame: FrameType) -> FunctionType | None:
     reference = frame.f_globals.get(MAIN_KEY)
     main: FunctionType | None = reference and reference()
     if main is not None and main.__code__ is frame.f_code:
@@ -73,6 +86,6 @@ def _calls_of(function: FunctionType, environment: Table) -> Iterator[FrameType]
             if (
                 frame.f_code is function.__code__
                 and environment_of(frame) is environment
-                and running_function(frame) is function
+                and _running_function(frame) is function
             ):
                 yield frame

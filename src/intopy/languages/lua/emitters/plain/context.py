@@ -99,6 +99,11 @@ class Emitter:
     def __init__(self, chunk: ir.Chunk, limits: Limits | None) -> None:
         self.chunk = chunk
         self.version = chunk.primitives.version
+        # Whether each function holds its globals: see `upvalues.environments`.
+        # A whole program never changes them.
+        self.has_own_environments = (
+            self.version.has_function_environments and not chunk.is_whole_program
+        )
         self.limits = limits
         self.counts_memory = limits is not None and limits.counts_memory
         self.imports = Imports(chunk.source_names | BUILTINS, "lua")

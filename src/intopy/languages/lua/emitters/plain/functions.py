@@ -76,7 +76,7 @@ def enter(emitter: Emitter, function: ir.Function) -> Frame:
     upvalues = scope.upvalues if scope.parent else [emitter.chunk.environment.variable]
     storages = [emitter.storage[variable] for variable in upvalues]
     environment = emitter.chunk.environment.variable
-    if _has_own_environment(emitter):
+    if emitter.has_own_environments:
         upvalues = [variable for variable in upvalues if variable is not environment]
     taken = [*BUILTINS, *(storage.name for storage in storages)]
     taken += [storage.view_name for storage in storages if storage.view_name]
@@ -136,16 +136,10 @@ def _parameters(emitter: Emitter, function: ir.Function) -> ast.arguments:
     rest = ast.arg(frame.vararg, emitter.annotation(ANY_KIND)) if frame.vararg else None
     optional = len(positional) - signature.required
     parameters = build.parameters(positional, [ast.Constant(None)] * optional, rest)
-    if _has_own_environment(emitter):
+    if emitter.has_own_environments:
         parameters.kwonlyargs = [ast.arg("_ENV", emitter.annotation(TABLE))]
         parameters.kw_defaults = [build.name("_ENV")]
     return parameters
-
-
-def _has_own_environment(emitter: Emitter) -> bool:
-    """See the runtime's `upvalues.environments`. A whole program never changes one."""
-    chunk = emitter.chunk
-    return emitter.version.has_function_environments and not chunk.is_whole_program
 
 
 def _body(emitter: Emitter, function: ir.Function) -> None:

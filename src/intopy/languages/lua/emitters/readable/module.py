@@ -19,7 +19,7 @@ from intopy.languages.lua.emitters.plain import functions, module
 from intopy.languages.lua.emitters.plain.context import BUILTINS
 from intopy.languages.lua.emitters.readable import native
 from intopy.languages.lua.emitters.readable.context import Annotating
-from intopy.languages.lua.emitters.readable.standard import CURRENT
+from intopy.languages.lua.emitters.readable.standard import source_of
 from intopy.languages.lua.types.lattice import ANY_KIND
 
 
@@ -51,7 +51,8 @@ def assemble(emitter: Annotating, body: list[ast.stmt]) -> ast.Module:
     emitter.narrowing.apply(whole)
     used = clean_up_unused(whole, emitter.imports.public | BUILTINS)
     origins = emitter.imports.origins.values()
-    if "_ENV" not in used and all(source != CURRENT for source, _ in origins):
+    is_needed = "_ENV" in used or emitter.has_own_environments
+    if not is_needed and all(source != source_of(emitter) for source, _ in origins):
         _drop_environment(whole)
     return whole
 

@@ -7,14 +7,17 @@ type_of(x)              for  call(_ENV.type, x)
 from __future__ import annotations
 
 import ast
-from typing import Final
 
 from intopy.emit import build
 from intopy.languages.lua.emitters.plain.tables import field_name
 from intopy.languages.lua.emitters.readable.context import Annotating
 from intopy.languages.lua.ir import nodes as ir
 
-CURRENT: Final = "intopy.runtime.lua.current"
+
+def source_of(emitter: Annotating) -> str:
+    """The module that has the short forms."""
+    is_own = emitter.has_own_environments
+    return f"intopy.runtime.lua.{'own_current' if is_own else 'current'}"
 
 
 def _global_name(emitter: Annotating, node: ir.Expression, line: int) -> str | None:
@@ -28,10 +31,6 @@ def _global_name(emitter: Annotating, node: ir.Expression, line: int) -> str | N
         and chunk.is_module
         and not chunk.is_whole_program
         and not chunk.environment.variable.is_assigned
-        and (
-            emitter.frame.function is chunk.main
-            or not emitter.version.has_function_environments
-        )
     ):
         return field_name(emitter, node.key)
     return None
@@ -45,7 +44,7 @@ def function(emitter: Annotating, node: ir.Expression) -> ast.expr | None:
     name = field_name(emitter, node.key)
     if library not in emitter.chunk.primitives.modules or not name or name[0] == "_":
         return None
-    code = build.attribute(emitter.imports.use(CURRENT, library), name)
+    code = build.attribute(emitter.imports.use(source_of(emitter), library), name)
     return emitter.mark(code, node.site)
 
 
@@ -55,6 +54,6 @@ def type_of(emitter: Annotating, call: ir.Call) -> ast.Call | None:
         case [ir.Read(is_stable=True) as argument] if (
             _global_name(emitter, call.callee, call.site.line) == "type"
         ):
-            helper = emitter.imports.use(CURRENT, "type_of")
+            helper = emitter.imports.use(source_of(emitter), "type_of")
             return build.call(helper, emitter.value(argument))
     return None

@@ -83,6 +83,7 @@ class Spelling(ReadableEmitter):
 
     def __init__(self, package: Package, module: linked.Module) -> None:
         super().__init__(module.chunk)
+        self.has_own_environments = False
         self.package, self.module, self.types = package, module, package.typing
         self.own = package.taken[module]
         self.imports = Imports(module.chunk.source_names | BUILTINS | self.own, "lua")

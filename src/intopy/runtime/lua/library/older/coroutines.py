@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
 from sys import _getframe
 from types import FrameType
 
-from intopy.runtime.lua.core import stack
-from intopy.runtime.lua.core.errors import said, throw
+from intopy.runtime.cpython.frame_variables import frames_from
+from intopy.runtime.lua.core.errors import LuaError, said, throw
 from intopy.runtime.lua.core.stack import (
+    CHUNK_KEY,
+    DIRECT_ITERATION,
     builtin,
     chunk_of,
     makes_callback,
@@ -67,14 +70,31 @@ def running(*_: Value) -> Coroutine | None:
 
 @builtin
 def lua_yield(*values: Value) -> Results:
-    thread_state, caller = running_thread_state(), _getframe(1)
-    if (
-        thread_state.barriers
-        or thread_state.protections
-        or (caller.f_trace is not _is_clear and _is_in_callback(caller))
-    ):
-        raise throw(said("attempt to yield across a C-call boundary"))
-    del caller
+    """It refuses if a metamethod, an iterator or the library is on the stack.
+
+    The search stops at a frame that an earlier one has marked, and is written out since
+    a generator that recurses has a new frame for each value.
+    """
+    thread_state = running_thread_state()
+    if thread_state.barriers or thread_state.protections:
+        raise _refusal()
+    frame: FrameType | None = _getframe(1)
+    while frame is not None and (trace := frame.f_trace) is not _is_clear:
+        if type(trace) is _ClearAt and frame.f_lasti in trace:
+            break
+        is_lua = CHUNK_KEY in frame.f_globals
+        if is_lua and DIRECT_ITERATION not in frame.f_code.co_names:
+            frame.f_trace = trace or _is_clear
+        elif makes_callback(frame):
+            _unmark(frame)
+            raise _refusal()
+        elif type(trace) is _ClearAt:
+            trace.add(frame.f_lasti)
+            break
+        elif is_lua and trace is None:
+            frame.f_trace = _ClearAt((frame.f_lasti,))
+        frame = frame.f_back
+    frame = None
     thread_state.awaited = thread_state.resumer
     try:
         return thread_state.switch_back(*values)
@@ -83,25 +103,25 @@ def lua_yield(*values: Value) -> Results:
         raise
 
 
+def _refusal() -> LuaError:
+    return throw(said("attempt to yield across a C-call boundary"))
+
+
 def _is_clear(frame: FrameType, event: str, argument: object) -> None:
-    """As a frame's trace function, marks one that has no callback below it.
+    """As a frame's trace function, says that no callback is made there or below.
 
     Nothing else can be kept on a frame, to last just as long as it does.
     """
 
 
-def _is_in_callback(top: FrameType) -> bool:
-    """Whether a metamethod, an iterator or the library is on the coroutine's stack."""
-    unmarked: list[FrameType] = []
-    frame: FrameType | None = top
-    while frame is not None:
-        if makes_callback(frame):
-            return True
-        if frame.f_trace is _is_clear:
-            break
-        unmarked.append(frame)
-        frame = frame.f_back
-    for frame in unmarked:
-        if frame.f_trace is None and stack.CHUNK_KEY in frame.f_globals:
-            frame.f_trace = _is_clear
-    return False
+class _ClearAt(set[int]):
+    """The same, for a frame that calls iterators itself: only at these offsets."""
+
+    def __call__(self, frame: FrameType, event: str, argument: object) -> None:
+        pass
+
+
+def _unmark(callback: FrameType) -> None:
+    for frame in takewhile(lambda it: it is not callback, frames_from(_getframe(1))):
+        if frame.f_trace is _is_clear or type(frame.f_trace) is _ClearAt:
+            frame.f_trace = None

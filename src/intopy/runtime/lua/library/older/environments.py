@@ -6,11 +6,9 @@ import sys
 from sys import _getframe
 from typing import Final
 
-from intopy.runtime.cpython.frame_variables import is_function, set_variable
 from intopy.runtime.lua.core import stack
 from intopy.runtime.lua.core.errors import library_error
 from intopy.runtime.lua.core.stack import (
-    ENVIRONMENT,
     Level,
     TailCall,
     builtin,
@@ -45,8 +43,8 @@ from intopy.runtime.lua.tables.constructors import new_table
 from intopy.runtime.lua.tables.raw import raw_get, raw_set
 from intopy.runtime.lua.upvalues.environments import (
     environment_of,
-    running_function,
     set_environment,
+    set_running_environment,
 )
 from intopy.runtime.lua.upvalues.function_wrappers import public
 from intopy.runtime.typed_lua.public_errors import PortError
@@ -76,16 +74,9 @@ def _level(depth: int) -> Level:
 
 def _set_at(level: Level, table: Table) -> Value:
     """Gives the function that runs there."""
-    frame = level.frame
-    if level.chunk is not None and not is_function(frame):
-        frame.f_globals[ENVIRONMENT] = table
-        return running_function(frame)
-    if level.chunk is None or environment_of(frame) is None:
+    if level.chunk is None or environment_of(level.frame) is None:
         raise library_error(_REFUSAL)
-    function = running_function(frame)
-    set_variable(frame, ENVIRONMENT, table)
-    set_environment(function, table)
-    return public(function)
+    return public(set_running_environment(level.frame, table))
 
 
 def _set_for(function: Value, table: Table) -> bool:
