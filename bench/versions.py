@@ -13,7 +13,13 @@ from bench.measure import INTOPY, Command, Failure, execute
 from bench.ports import porting
 from bench.ports.porting import Row, table_line
 
-INTERPRETERS = {"5.1": "lua5.1", "5.2": "lua5.2", "5.3": "lua5.3", "jit": "luajit"}
+INTERPRETERS = {
+    "5.1": "lua5.1",
+    "5.2": "lua5.2",
+    "5.3": "lua5.3",
+    "5.4": "lua5.4",
+    "jit": "luajit",
+}
 
 
 def command_for(

@@ -65,7 +65,7 @@ def test_inputs_that_were_not_recorded(version, tmp_path):
     assert "seed * 48271 % 2147483647" in code
     assert "float(state) * 1103515245" in code
     assert version == "5.1" or "n << 30" in code
-    for argument in ("3", "4", "100"):
+    for argument in ("3", "4.0", "100"):
         words = [sys.executable, "-m", "ported.main", argument]
         real = DIALECTS[version].real_lua().eval(REAL)
         assert subprocess.check_output(words, cwd=tmp_path) == real(

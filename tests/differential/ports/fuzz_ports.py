@@ -31,6 +31,8 @@ from port_templates import TRAPS
 from bench.__main__ import positive
 from bench.measure import ENVIRONMENT, INTOPY
 from bench.ports.quality import HEADINGS, Counts, count
+from bench.versions import INTERPRETERS
+from intopy.runtime.lua.core.versions import VERSIONS
 
 INPUTS_FOR_A_SCENARIO = 5
 SECONDS_FOR_A_COMMAND = 900
@@ -128,7 +130,9 @@ class Batch:
     name = "ports"
     recorded = ["all", *generated.RECORDED]
 
-    def __init__(self, seeds, folder):
+    def __init__(self, seeds, folder, version="5.4"):
+        self.has_integers = VERSIONS[version].has_integers
+        self.version, self.interpreter = version, INTERPRETERS[version]
         self.seeds, self.folder, self.source = seeds, folder, folder / "lua"
         self.verdicts, self.exceptions, self.counts = Counter(), Counter(), Counts()
         self.demotions, self.faults = Counter(), []
@@ -140,11 +144,11 @@ class Batch:
         """Parsing the project would take most of each run's time."""
         files = [str(it.relative_to(self.source)) for it in self.source.rglob("*.lua")]
         folder = shutil.copytree(self.source, self.folder / "compiled")
-        run(["lua5.4", "-", *files], folder, COMPILE_IN_PLACE)
+        run([self.interpreter, "-", *files], folder, COMPILE_IN_PLACE)
         return folder
 
     def lua(self, words):
-        return run(["lua5.4", "main.lua", *words], self.compiled)
+        return run([self.interpreter, "main.lua", *words], self.compiled)
 
     def write(self):
         files = {}
@@ -165,7 +169,7 @@ class Batch:
     def port(self):
         recorded = shlex.join(["main.lua", *self.recorded])
         words = [*INTOPY, "port", "lua", "-o", "ported", "--run", recorded]
-        ending = run([*words, "--verbose"], self.folder)
+        ending = run([*words, "--lua", self.version, "--verbose"], self.folder)
         (self.folder / "rounds.txt").write_text(ending.errors)
         reasons = re.findall(r"(?m)^\S+: demoted (.*)", ending.errors)
         self.demotions.update(map(without_details, reasons))
@@ -222,12 +226,19 @@ class Batch:
 
     def judge(self, words, port):
         lua = self.lua(words)
+        if not self.has_integers:
+            # A port's integers are never -0.
+            lua, port = (
+                it._replace(output=re.sub(r"-0\b", "0", it.output))
+                for it in (lua, port)
+            )
         found = verdict(lua, port)
         if found == DIFFERENT:
             port = run([sys.executable, "-m", "ported.main", *words], self.folder)
             found = verdict(lua, port)
         if found == DIFFERENT:
-            exact = run([*INTOPY, "run", "main.lua", *words], self.source)
+            command = [*INTOPY, "run", "--lua", self.version, "main.lua"]
+            exact = run([*command, *words], self.source)
             if verdict(lua, exact) not in (SAME, BOTH_FAILED):
                 found = UNSPECIFIED
             else:
@@ -236,6 +247,16 @@ class Batch:
         self.verdicts[found] += 1
         if found == RAISED:
             self.exceptions[kind_of_exception(port)] += 1
+
+
+def trap_module(line):
+    top, _, body = TRAPS[line].rpartition(";;")
+    return f"{top}\nlocal function run(n)\n{body}\nend\nreturn run\n"
+
+
+def version_runs_trap(version, line):
+    text = f"(function() {trap_module(line)} end)()(2)"
+    return version == "5.4" or run([INTERPRETERS[version], "-"], ".", text).status == 0
 
 
 class Traps(Batch):
@@ -248,16 +269,15 @@ class Traps(Batch):
         return [f"line_{seed}_{kind}" for seed in self.seeds for kind in TRAP_INPUTS]
 
     def runs(self):
-        return [[name, word] for name in self.modules() for word in TRAP_NUMBERS]
+        words = TRAP_NUMBERS[: None if self.has_integers else -1]
+        return [[name, word] for name in self.modules() for word in words]
 
     def write(self):
         self.source.mkdir()
         heading, calls = [], []
         for name in self.modules():
             _, seed, kind = name.split("_")
-            top, _, body = TRAPS[int(seed)].rpartition(";;")
-            text = f"{top}\nlocal function run(n)\n{body}\nend\nreturn run\n"
-            (self.source / f"{name}.lua").write_text(text)
+            (self.source / f"{name}.lua").write_text(trap_module(int(seed)))
             heading.append(f'local {name} = require("{name}")')
             test = f'arg[1] == "{name}" or arg[1] == "all"'
             calls.append(f"if {test} then {name}({TRAP_INPUTS[kind]}) end")
@@ -265,9 +285,11 @@ class Traps(Batch):
         (self.source / "main.lua").write_text("\n".join([*heading, *calls, ""]))
 
 
-def try_batch(failures, seeds, kind=Batch, saves_all=False, builds=False):
+def try_batch(
+    failures, seeds, kind=Batch, saves_all=False, builds=False, version="5.4"
+):
     with tempfile.TemporaryDirectory() as scratch:
-        batch = kind(seeds, Path(scratch))
+        batch = kind(seeds, Path(scratch), version)
         batch.write()
         if batch.port():
             if not builds:
@@ -330,21 +352,29 @@ def main(arguments=None):
         help="where to save failing projects (build/fuzz)",
     )
     add("--traps", action="store_true", help="try lines of templates/traps.txt instead")
+    add("--lua", choices=INTERPRETERS, default="5.4", help="the traps' version (5.4)")
     add("--build", action="store_true", help="compare each port with its build")
     add("--save-all", action="store_true", help="save the others there too")
     options = parser.parse_args(arguments)
     if options.seed < 0:
         parser.error("the seed must not be negative")
     seeds = range(options.seed, options.seed + options.count)
+    if options.lua != "5.4" and not options.traps:
+        parser.error("generated programs are in Lua 5.4, so --lua needs --traps")
     kind = Traps if options.traps else Batch
     if options.traps:
-        seeds = [line for line in seeds if line in TRAPS]
+        seeds = [
+            line
+            for line in seeds
+            if line in TRAPS and version_runs_trap(options.lua, line)
+        ]
     try_one = partial(
         try_batch,
         options.failures,
         kind=kind,
         saves_all=options.save_all,
         builds=options.build,
+        version=options.lua,
     )
     return fuzz(seeds, options.batch, try_one, options.jobs)
 

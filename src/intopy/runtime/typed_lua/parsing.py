@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeVar
 
-from intopy.runtime.typed_lua.doubles import INTEGER_BITS
+from intopy.runtime.typed_lua.doubles import INTEGER_BITS, simplest
 from intopy.runtime.typed_lua.numerals import (
     has_only_digits,
     parse_in_base,
@@ -43,6 +43,9 @@ def integer_or(
     number = _parsed(text, parse)
     if number is None:
         return default
+    if parse is not None and isinstance(number, float):
+        # Such a version has only doubles, so "2.0" is as whole as "2".
+        number = simplest(number)
     if not isinstance(number, int):
         raise PortError(f"expected an integer, got {text!r}")
     return number

@@ -9,6 +9,7 @@ from functools import partial, reduce
 from typing import Final
 
 from intopy.emit import build
+from intopy.emit.conditions import all_of, any_of
 from intopy.languages.lua.primitives.calls import Call, computed, count_only
 from intopy.languages.lua.primitives.inlining import (
     Argument,
@@ -65,11 +66,18 @@ def _rounded(name: str, inliner: Inliner, arguments: Sequence[Argument]) -> Guar
     number = arguments[0]
     if number.predicted == INTEGER:
         return Guarded(inliner.guards(INTEGER, number), number.code)
-    guards = [
-        *inliner.guards(FLOAT, number),
-        build.compare(number.code, ast.Gt(), ast.Constant(0.0)),
-        build.compare(number.code, ast.Lt(), ast.Constant(_LIMIT)),
+    # Between these ranges the result may be -0.
+    ranges = (0.0, _LIMIT), (-_LIMIT, 0.0 if name == "floor" else -1.0)
+    either = [
+        all_of(
+            [
+                build.compare(number.code, ast.Gt(), build.constant(low)),
+                build.compare(number.code, ast.Lt(), build.constant(high)),
+            ]
+        )
+        for low, high in ranges
     ]
+    guards = [*inliner.guards(FLOAT, number), any_of(*either)]
     return Guarded(guards, build.call(inliner.python("math", name), number.code))
 
 

@@ -32,6 +32,7 @@ from intopy.languages.lua.types.lattice import (
     MAX_INTEGER,
     NUMBER,
     STRING,
+    Type,
 )
 from intopy.runtime.typed_lua.doubles import INTEGER_BITS
 
@@ -104,6 +105,9 @@ def _part(
     whole = Part(ast.Constant(None), sort="number", operator=operator, parts=parts)
     kinds = [part.predicted & NUMBER for part in parts]
     whole.is_double, whole.is_product = is_double, operator.symbol == "*"
+    if is_double and whole.is_product and node.type.may_be(FLOAT):
+        for part in filter(_is_hash_factor, parts):
+            part.code, part.type = beside_a_float(part.code), Type(FLOAT)
     if operator.symbol in ("/", "^") or any(map(_is_float, parts)):
         emitter.may_fail()
         whole.sort, whole.likely = "float", FLOAT
@@ -133,6 +137,12 @@ def _unrounded(node: ir.Expression, code: ast.expr) -> Part:
         if any(each.type.kinds == INTEGER for each in inner.operands):
             part.likely = INTEGER
     return part
+
+
+def _is_hash_factor(part: Part) -> bool:
+    """A product with such a constant is seldom small enough to be an integer."""
+    value = part.code.value if type(part.code) is ast.Constant else None
+    return type(value) is int and value > 2**22 and value % 2 == 1
 
 
 def _is_float(part: Part) -> bool:

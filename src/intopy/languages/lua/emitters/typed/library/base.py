@@ -6,7 +6,6 @@ import ast
 import re
 from typing import Final
 
-from intopy.emit import build
 from intopy.languages.lua.emitters.typed.context import Spelling, Typed
 from intopy.languages.lua.emitters.typed.conversions import as_seen
 from intopy.languages.lua.emitters.typed.library.calls import Call, Form, StatementForm
@@ -83,19 +82,12 @@ def _tonumber(call: Call) -> Typed | None:
 
 def _to_double(call: Call) -> Typed | None:
     emitter, result = call.emitter, call.emitter.types[call.node]
-    if len(call.nodes) == 1:
-        code = build.call(_parser(emitter), call.used(0, STRING))
-        return as_seen(
-            emitter.convert(Typed(code, A_NUMBER.optional()), result), result
-        )
+    if parsed := number_or(call, Typed(ast.Constant(None), A_NIL)):
+        return as_seen(emitter.convert(parsed, result), result)
     if result.may_be(NIL):
         return None
     codes = call.used(0, STRING), call.used(1, INTEGER)
     return Typed(emitter.support("digits_to_integer", *codes), AN_INTEGER)
-
-
-def _parser(emitter: Spelling) -> ast.Name:
-    return emitter.ported(emitter.version.parse_number.__name__)
 
 
 def number_or(call: Call, default: Typed) -> Typed | None:
@@ -112,7 +104,7 @@ def number_or(call: Call, default: Typed) -> Typed | None:
     helper = "integer_or" if is_integer else "number_or"
     code = emitter.support(helper, call.used(0, STRING | NIL), default.code)
     if not emitter.version.has_integers:
-        code.args.append(_parser(emitter))
+        code.args.append(emitter.ported(emitter.version.parse_number.__name__))
     kinds = (INTEGER if is_integer else NUMBER) | default.type.kinds
     return as_seen(code, Type(kinds))
 

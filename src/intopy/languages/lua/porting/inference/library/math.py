@@ -85,6 +85,9 @@ def _rounded(call: Call) -> Values | None:
     if not number.may_be(FLOAT):
         return values_of(number)
     gave_float = call.walker.record.value(call.node).kinds & FLOAT
+    if not (gave_float or call.walker.version.has_integers):
+        # Lua's result may be -0, or be printed with an exponent.
+        call.walker.typing.unwrapped.add(call.node)
     return values_of(A_NUMBER if gave_float else AN_INTEGER)
 
 
