@@ -44,7 +44,9 @@ if __name__ == "__main__":
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     files = {
+        "amounts.py": "LIMITS = [3]",
         "calls.py": CALLS,
+        "doubled.py": "from . import amounts\nDOUBLE = amounts.LIMITS[0] * 2",
         "every.py": f"from intopy.ported import {', '.join(HELPERS)}",
     }
     return build_files(tmp_path_factory.mktemp("helpers"), files)
@@ -65,6 +67,12 @@ for name in {list(HELPERS)}:
     classes = {name for name, value in HELPERS.items() if inspect.isclass(value)}
     shared = set(output_of(built.run("-c", text)).split())
     assert shared == classes - {"Cell"} | {"share_script"}
+
+
+def test_a_top_level_may_read_the_inferred_variable_of_another_module(built):
+    text = "from sample.doubled import DOUBLE; print(DOUBLE)"
+    assert "sample/doubled.py" in built.report["compiled"]
+    assert output_of(built.run("-c", text)) == "6\n"
 
 
 def test_only_the_helpers_that_are_used_are_loaded(built):

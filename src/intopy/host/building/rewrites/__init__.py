@@ -26,6 +26,7 @@ from intopy.host.building.rewrites.formatting import keep_formatting
 from intopy.host.building.rewrites.frames import add_frames
 from intopy.host.building.rewrites.generators import keep_generators
 from intopy.host.building.rewrites.guards import add_guards
+from intopy.host.building.rewrites.import_order import keep_import_order
 from intopy.host.building.rewrites.lifetimes import keep_locals_alive
 from intopy.host.building.rewrites.limits import respect_limits
 from intopy.host.building.rewrites.module_attributes import keep_module_attributes
@@ -80,6 +81,7 @@ REWRITES: Final[tuple[Callable[[Package], None], ...]] = (
     name_closures,
     apply_decorators,
     hide_typing_imports,
+    keep_import_order,
     # Last, since its statement must be the first of each module.
     keep_module_attributes,
 )
