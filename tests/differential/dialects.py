@@ -91,7 +91,8 @@ _LUA_51 = (*_DOUBLES, (r"table\.unpack", "unpack"), (r"(?<=\s);", "do end;"))
 DIALECTS = {
     dialect.version: dialect
     for dialect in (
-        Dialect("5.1", "lua51", f"{_BEFORE_53}|goto|::", _LUA_51),
+        # With a fourth value, 5.1 gives a loop's locals the wrong registers.
+        Dialect("5.1", "lua51", f"{_BEFORE_53}|goto|::|0, closer", _LUA_51),
         Dialect("5.2", "lua52", _BEFORE_53, _DOUBLES),
         Dialect("5.3", "lua53", _BEFORE_54),
         Dialect("5.4", "lua54"),
@@ -101,7 +102,10 @@ DIALECTS = {
             has_constant_loop_variables=True,
             has_global_declarations=True,
         ),
-        Dialect("jit", "luajit21", _BEFORE_53, _LUA_51),
+        # Its latest builds have `&`, which its releases and intopy lack.
+        Dialect(
+            "jit", "luajit21", _BEFORE_53, (*_LUA_51, ("return 1 & 3", "return 1 ?"))
+        ),
     )
 }
 LUA_54 = DIALECTS["5.4"]

@@ -110,6 +110,8 @@ class Lowering(ABC):
         self.folds_constants = "const" in attributes
         self.constants = Constants(scopes, primitives)
         self.conventions = Conventions(scopes, facts)
+        # See `yields`; None until it is needed.
+        self.directly_run: set[nodes.Function] | None = None
         kept = None if options.is_direct else chunk.comments
         self.comments = CommentCursor(source, kept)
         self.out = Sequencer(self.save, _has_effects)

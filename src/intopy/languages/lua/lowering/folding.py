@@ -60,6 +60,53 @@ def named(
         return expression
 
 
+def jumped_to(scopes: Scopes, expression: nodes.Expression) -> nodes.Expression:
+    """The operand of `and` and `or` that is reached by taking every jump on the way."""
+    found = _landing(scopes, expression, _DEPTH)
+    return expression if isinstance(found, bool) else found
+
+
+def _landing(
+    scopes: Scopes, expression: nodes.Expression, depth: int
+) -> nodes.Expression | bool:
+    """An operand, or else the truth with which a jump leaves the expression."""
+    expression = reduced(scopes, expression)
+    if not (depth and type(expression) is nodes.Binary and _is_choice(expression)):
+        return expression
+    deciding = expression.operator == "or"
+    if _landing(scopes, expression.left, depth - 1) is not (not deciding):
+        return deciding
+    return _landing(scopes, expression.right, depth - 1)
+
+
+def last_operand(scopes: Scopes, expression: nodes.Expression) -> nodes.Expression:
+    """That of `and` and `or`, unless a comparison's result is loaded after it."""
+    last = reduced(scopes, expression)
+    while type(last) is nodes.Binary and _is_choice(last):
+        if _may_give_verdict(scopes, last.left, last.operator == "or", _DEPTH):
+            return expression
+        last = reduced(scopes, last.right)
+    return last
+
+
+def _may_give_verdict(
+    scopes: Scopes, expression: nodes.Expression, truth: bool, depth: int
+) -> bool:
+    expression = reduced(scopes, expression)
+    if type(expression) is not nodes.Binary:
+        return type(expression) is nodes.Unary and expression.operator == "not"
+    if not (depth and _is_choice(expression)):
+        return expression.operator in ("==", "~=", "<", "<=", ">", ">=")
+    sides = (expression.right, expression.left)[
+        : 1 + (truth == (expression.operator == "or"))
+    ]
+    return any(_may_give_verdict(scopes, it, truth, depth - 1) for it in sides)
+
+
+def _is_choice(expression: nodes.Binary) -> bool:
+    return expression.operator in ("and", "or")
+
+
 def _truth(scopes: Scopes, expression: nodes.Expression, depth: int) -> bool | None:
     """Whether a constant is true; nothing for any other expression."""
     if not depth:

@@ -2,13 +2,21 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.lowering.context import Lowering
-from intopy.languages.lua.lowering.folding import named, reduced
+from intopy.languages.lua.lowering.folding import (
+    jumped_to,
+    last_operand,
+    named,
+    reduced,
+)
 from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
 
 Pair = tuple[ir.Expression, ir.Expression]
+_OPERANDS: Final = {"jumped to": jumped_to, "last": last_operand}
 
 
 def operator_pair(lowering: Lowering, expression: nodes.Binary) -> Pair:
@@ -60,6 +68,8 @@ def describe(lowering: Lowering, expression: nodes.Expression) -> str:
     """How Lua's messages name an operand."""
     if lowering.folds_constants or type(expression) is not nodes.Name:
         expression = named(lowering.scopes, lowering.constants, expression)
+        if choose := _OPERANDS.get(lowering.primitives.version.named_operand):
+            expression = choose(lowering.scopes, expression)
     if type(expression) is nodes.Name:
         variable = lowering.scopes.locals.get(expression)
         if variable is None:

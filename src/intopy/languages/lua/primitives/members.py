@@ -46,6 +46,8 @@ class Member:
     latest: str = ""
     # Whether it gives no result where that one gives nil.
     may_give_nothing: bool = False
+    # Whether it first makes sure that no callback is under way.
+    searches_stack: bool = False
 
     # For inference, which uses these only where nothing can change the library.
     # A narrower type, or narrower results, than a stub can spell.

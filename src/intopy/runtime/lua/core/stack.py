@@ -144,6 +144,7 @@ def short_source(name: str, is_for_parser: bool = False) -> str:
     """A chunk's name as messages show it."""
     room = current_state().version.source_room
     extra = room.for_parser if is_for_parser else 0
+    name = name.partition("\0")[0]
     if name[:1] == "=":
         return name[1 : _MAX_SOURCE_LENGTH + extra + 1]
     if name[:1] == "@":

@@ -102,6 +102,8 @@ class Version(NamedTuple):
     # Whether `debug` and errors tell apart the arguments that `__call` has added.
     counts_extra_arguments: bool = False
     max_index_chain: int = 2000
+    # Whether `__newindex` may be given a key of nil or NaN.
+    passes_bad_keys: bool = True
     # What a tail call leaves on the stack, and whether one to the library is made.
     tail_calls: Literal["marked", "counted", "traceless"] = "marked"
     # Whether `a <= b` is `not (b < a)` for want of an `__le`.
@@ -135,6 +137,8 @@ class Version(NamedTuple):
     # How far past 5.4's limits `table.sort` searches before it blames the order.
     sorting_slack: int = 0
     has_rep_separator: bool = True
+    # Whether `assert` needs an argument, and a negative count stops `gsub` at once.
+    checks_counts: bool = True
     # If not, `print` ends each value at its first zero byte.
     prints_zeros: bool = True
     # The conversions of `string.format`, where `checks_format_flags` is false.
@@ -207,6 +211,9 @@ class Version(NamedTuple):
     iterator_name: tuple[str, str] = ("for iterator", "for iterator")
     # What `debug` puts before an event's name, or None if it names no metamethod.
     event_prefix: str | None = ""
+    # Which operand of `and` and `or` an error names, as it reads the bytecode: one that
+    # must be the value, the one that every jump leads to, or the last.
+    named_operand: Literal["certain", "jumped to", "last"] = "certain"
     # Whether an operator's constant operand has a name.
     names_constant_operands: bool = True
     # Whether a traceback takes the caller's name for a function before a module's.
@@ -306,6 +313,7 @@ LUA_52: Final = LUA_53._replace(
     formats_zeros="as the end",
     reads_without_star=False,
     checks_dates=False,
+    checks_counts=False,
     positions_numbers=True,
     asserts_strings=True,
     names_loaded_functions="if unnamed",
@@ -354,6 +362,9 @@ LUA_51: Final = LUA_52._replace(
     max_results=8000,
     sorting_slack=2,
     has_rep_separator=False,
+    checks_counts=True,
+    passes_bad_keys=False,
+    named_operand="jumped to",
     prints_zeros=False,
     conversions="cdeEfgGioqsuxX",
     quoting="raw text",
@@ -386,6 +397,8 @@ LUA_JIT: Final = LUA_51._replace(
     asserts_strings=False,
     sorting_slack=1,
     has_rep_separator=True,
+    passes_bad_keys=True,
+    named_operand="last",
     prints_zeros=True,
     conversions="aAcdeEfFgGiopqsuxX",
     quoting="any as text",

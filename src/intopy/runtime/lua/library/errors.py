@@ -60,7 +60,9 @@ def _place_of_caller(depth: int) -> str:
 @builtin
 def lua_assert(*arguments: Value) -> Results:
     if not arguments:
-        raise argument_error(1, "value expected")
+        if current_state().version.checks_counts:
+            raise argument_error(1, "value expected")
+        arguments = (None,)
     condition = arguments[0]
     if condition is not None and condition is not false:
         return condition if len(arguments) == 1 else arguments

@@ -17,6 +17,7 @@ from intopy.runtime.lua.operations.deoptimisation import POISON, Poison
 from intopy.runtime.lua.tables.raw import (
     LONG_RUN,
     SHORT_ARRAY,
+    entry,
     gather_from_two,
     own_entries,
     raw_get,
@@ -129,6 +130,8 @@ def store_absent(value: Value, key: Value, new: Value) -> None:
             if isinstance(value, Table):
                 return raw_set(value, key, new)
             raise operand_error("index", value, None if steps else _INDEXED)
+        if key is None or type(key) is float:
+            _check_passed_key(value, key)
         if isinstance(handler, Table):
             if raw_get(handler, key) is not None:
                 return raw_set(handler, key, new)
@@ -139,6 +142,11 @@ def store_absent(value: Value, key: Value, new: Value) -> None:
         steps += 1
         if steps >= LINKS_PER_STEP:
             _follow_long_chain(steps, "__newindex")
+
+
+def _check_passed_key(value: Value, key: Value) -> None:
+    if isinstance(value, Table) and not current_state().version.passes_bad_keys:
+        entry(key, None)
 
 
 def _get_item(table: Table, key: Value) -> Value:

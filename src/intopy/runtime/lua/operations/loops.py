@@ -173,7 +173,6 @@ def inherited_item(table: Table, position: int) -> Value:
 def each_item(table: Value, position: int = 1) -> Iterator[tuple[int, Value]]:
     """The rows of `for i, v in ipairs(table)`."""
     if not isinstance(table, Table):
-        ipairs(table)
         while isinstance(row := _next_item(table, position - 1), tuple):
             yield position, row[1]
             position += 1
@@ -191,6 +190,13 @@ def each_item(table: Value, position: int = 1) -> Iterator[tuple[int, Value]]:
             return
         yield position, item
         position += 1
+
+
+def each_raw_item(table: Value) -> Iterator[tuple[int, Value]]:
+    """The same, where `ipairs` itself refuses any other value."""
+    if not isinstance(table, Table):
+        ipairs(table)
+    return each_item(table)
 
 
 def each_pair(table: Value) -> Iterator[tuple[Value, ...]]:

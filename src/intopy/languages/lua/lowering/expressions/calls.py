@@ -9,6 +9,7 @@ from intopy.languages.lua.lowering.context import Lowering
 from intopy.languages.lua.lowering.naming import callback_name
 from intopy.languages.lua.lowering.operands import describe
 from intopy.languages.lua.lowering.value_lists import items, value_list, varargs
+from intopy.languages.lua.lowering.yields import directly_run
 from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.primitives.calls import one
 from intopy.languages.lua.primitives.members import Member
@@ -89,6 +90,11 @@ def _function_call(lowering: Lowering, call: nodes.Call) -> ir.Call:
 def _call_latest(
     lowering: Lowering, call: nodes.Call, node: ir.Call, member: Member
 ) -> None:
+    if member.searches_stack:
+        if lowering.directly_run is None:
+            lowering.directly_run = directly_run(lowering.scopes, lowering.facts)
+        if lowering.frame.scope.function not in lowering.directly_run:
+            return
     if member.may_give_nothing:
         if lowering.scopes.wanted.get(call, 1) is None:
             return

@@ -63,8 +63,8 @@ _XPCALL: Final = replace(_LATEST["xpcall"], keeps_port_rules=True)
 _COROUTINES: Final = (
     Member("coroutine.create", catches="maybe", keeps_port_rules=True),
     Member("coroutine.wrap", catches="maybe", keeps_port_rules=True),
-    Member("coroutine.yield", keeps_port_rules=True),
 )
+_YIELD: Final = Member("coroutine.yield", keeps_port_rules=True)
 
 LUA_52: Final = (replace(_LATEST["tostring"], typing=_type_tostring), _XPCALL)
 LUA_51: Final = (
@@ -85,5 +85,6 @@ LUA_51: Final = (
         may_give_nothing=True,
     ),
     *_COROUTINES,
+    replace(_YIELD, latest="coroutine.yield", searches_stack=True),
 )
-LUA_JIT: Final = (_XPCALL, _LATEST["table.move"], *_COROUTINES)
+LUA_JIT: Final = (_XPCALL, _LATEST["table.move"], *_COROUTINES, _YIELD)

@@ -71,13 +71,17 @@ class StatementParser(ExpressionParser):
             else:
                 statements.append(self._assignment_or_call(level))
             if not is_free:
-                while self.accept(";") and self.version.has_empty_statements:
-                    pass
+                self.accept(";")
+                self._skip_separators()
                 if kind == "break":
                     break
         self.statement_start = outer_statement
         closer = self.position
         return Block(start, self.starts[closer], self.lines[closer], statements)
+
+    def _skip_separators(self) -> None:
+        while self.version.has_empty_statements and self.accept(";"):
+            pass
 
     def _is_goto(self, at: int) -> bool:
         """For a version that has the statement, but leaves the word free."""
@@ -349,6 +353,8 @@ class StatementParser(ExpressionParser):
         values = [] if is_bare else self.expressions(level + 1)
         statement = nodes.Return(*self._span(first), values)
         self.accept(";")
+        if not self.version.has_free_layout:
+            self._skip_separators()
         return statement
 
     def _break(self, first: int, level: int) -> Statement:

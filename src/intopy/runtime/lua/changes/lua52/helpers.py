@@ -1,7 +1,7 @@
 """What generated code calls where every number is a double."""
 
 from intopy.runtime.lua.helpers import double_fallbacks
-from intopy.runtime.lua.operations import double_operators, stepped_loops
+from intopy.runtime.lua.operations import double_operators, loops, stepped_loops
 from intopy.runtime.typed_lua import doubles
 
 add = double_operators.add
@@ -20,3 +20,4 @@ operate = double_operators.operate
 remainder = double_fallbacks.remainder
 round_or_deoptimise = double_fallbacks.round_or_deoptimise
 round_or_poison = double_fallbacks.round_or_poison
+each_item = loops.each_raw_item

@@ -64,7 +64,9 @@ def gsub(
             raise type_error(3, "string/function/table", replacement)
         replacement = number_text(replacement)
     if most <= 0:
-        return subject, 0
+        if not most or current_state().version.checks_counts:
+            return subject, 0
+        most = len(subject) + 1
     if callable(replacement):
         compiled = cached or compile_pattern(pattern)
         if compiled.required not in subject:
