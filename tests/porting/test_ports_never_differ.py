@@ -369,6 +369,20 @@ def test_outside_lua_cannot_yield_across_the_library(tmp_path):
     assert "_PATTERN.sub(" in (tmp_path / "ported" / "m.py").read_text()
 
 
+def test_a_loop_takes_the_first_of_a_calls_results(tmp_path):
+    main = """local function one(n) return setmetatable({n, x = n}, {__mode = 'k'}) end
+    local function two(n) return one(n), 'unused' end
+    local function some(n) if n > 0 then return one(n) end end
+    for _, n in ipairs(one(1)) do print(n) end
+    for _, n in pairs(two(2)) do print(n) end
+    for _, n in ipairs(some(3)) do print(n) end"""
+    write_port(tmp_path, main, True)
+    assert_same_as_lua(tmp_path)
+    text = (tmp_path / "ported" / "main.py").read_text()
+    assert "each_item(one(1))" in text and "each_pair(two(2)[0])" in text
+    assert "entries(ipairs" in text
+
+
 def test_a_port_does_not_run_without_its_assertions(tmp_path, monkeypatch):
     main = """local function pick(n) if n > 0 then return 'ab' end return 2 end
     local word = pick(arg[1] and 0 or 1)

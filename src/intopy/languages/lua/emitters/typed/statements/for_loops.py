@@ -127,11 +127,18 @@ def _entries(
     argument, types = node.argument, emitter.types
     shape = None if node in types.dynamic else types[argument].shape
     if shape is None:
-        if types.member_of(node.function) and type(argument) is not ir.Spread:
+        # With no value at all, Lua's error has other words.
+        is_given = (
+            type(argument) is not ir.Spread or types.lists[argument.source].fewest
+        )
+        if types.member_of(node.function) and is_given:
             is_items = node.walks == "items"
-            code = emitter.helper(
-                "each_item" if is_items else "each_pair", emitter.value(argument)
+            walked = (
+                emitter.convert(lists.first(emitter, argument.source), DYNAMIC)
+                if type(argument) is ir.Spread
+                else emitter.value(argument)
             )
+            code = emitter.helper("each_item" if is_items else "each_pair", walked)
             return _row(code, AN_INTEGER if is_items else DYNAMIC, DYNAMIC)
         code = emitter.helper("entries", *emitter.values([node.function, argument]))
         return _row(code, DYNAMIC, DYNAMIC)
