@@ -86,8 +86,7 @@ def _notes_of(function: Any) -> dict[str, Any]:
     return notes
 
 
-def _target_of(function: Any) -> Target | None:
-    notes = _notes_of(function)
+def _target_of(function: Any, notes: dict[str, Any]) -> Target | None:
     target: Target | None = notes.get(_KEY)
     if target is None and "plain_border_" in notes:
         # A function of Python's may need the wrapper's frame, to tell who called it.
@@ -117,7 +116,7 @@ def results_of(
     elif (compiled := (notes := _notes_of(function)).get("compiled_")) is not None:
         # It is a front, unless `functools.wraps` has copied that from one.
         function = function if "__wrapped__" in notes else compiled
-    elif (target := _target_of(function)) is not None:
+    elif (target := _target_of(function, notes)) is not None:
         w, x = target.argument(border, 0, a), target.argument(border, 1, b)
         y, z = target.argument(border, 2, c), target.argument(border, 3, d)
         if not (w is UNKNOWN or x is UNKNOWN or y is UNKNOWN or z is UNKNOWN):
@@ -185,7 +184,9 @@ def _orders_itself(kind: type, stand_in: Value) -> bool:
     """Whether its `__lt__` takes its instances, and gives a boolean."""
     if (known := _orders.get(kind)) is None:
         order = metamethod(stand_in, "__lt") if "__lt__" in vars(kind) else None
-        target = _target_of(order) if type(order) is FUNCTION else None
+        target = (
+            _target_of(order, _notes_of(order)) if type(order) is FUNCTION else None
+        )
         known = _orders[kind] = (
             target is not None
             and target.result is declared.Declared(bool)
