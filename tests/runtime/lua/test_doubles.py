@@ -8,6 +8,8 @@ from differential.comparing import our_log, real_log
 from differential.dialects import DIALECTS
 
 from intopy import lua
+from intopy.host.generating import generate
+from intopy.languages import registry
 
 VERSIONS = ("5.1", "5.2", "jit")
 # C leaves open the sign of a NaN, and which of two bad arguments is checked first.
@@ -84,6 +86,14 @@ CASES = {
         debug.setupvalue(get, 1, 8 / 2)
         debug.setupvalue(get, 2, 3)
         log(get())""",
+    "reading": """
+        for _, text in ipairs{'-0 1e15 0x10 5.', 'inf NaN -Infinity x', 'in 1', '1e+ 2',
+                              ('1'):rep(250), '- 1', '0b11', '1e5x'} do
+          local file = io.tmpfile()
+          file:write(text, ' ', 4 / 2) file:seek('set')
+          log(file:read('*n', '*n', '*n', '*n'))
+          file:close()
+        end""",
     "keys": """
         for _, key in ipairs{minus_zero, 2.0, 1e14, 2^53, -2^62, 2^63, 0.5} do
           local t = {[key] = 1}
@@ -159,6 +169,31 @@ def test_the_border_gives_what_lupa_gives(version):
 
     real = import_module(f"lupa.{DIALECTS[version].lupa_module}").LuaRuntime()
     assert observe(lua.LuaRuntime(version=version)) == observe(real)
+
+
+@pytest.mark.parametrize(
+    "body, is_optimised, expected",
+    [
+        ("for i = 1, 9 do t[i + 1] = i % 4 * 3 end", False, "[i + 1] = i % 4 * 3"),
+        ("local s = 0 for i = 1, 9 do s = s + i end t[1] = s", False, "rounded(s + i)"),
+        ("for i = -9, 9 do t[i] = i * -3 end", False, "multiply(i, -3)"),
+        ("return t * 1103515245 % 65536", True, "t * 1103515245.0"),
+        ("return bit.band(t, 255)", True, "t & 255"),
+    ],
+)
+def test_generated_forms(body, is_optimised, expected):
+    source = f"function f(t) {body} end".encode()
+    assert expected in generate("p.lua", source, "lua:jit", "library", is_optimised)
+
+
+@pytest.mark.parametrize("version", ["5.1", "5.4"])
+def test_check_objects_only_where_lua_fails(version):
+    language = registry.load(f"lua:{version}")
+    text = b"""local n = 7
+        print(n % 0) print(("x"):rep(1.5)) print("inf" + 1)
+        for _ = 1, 2, 0 do end"""
+    (findings,) = language.check([language.read("p.lua", text)], ())
+    assert bool(findings) == (version == "5.4")
 
 
 def test_runtimes_share_no_wrapper_of_a_library_function():

@@ -14,6 +14,7 @@ from intopy.runtime.lua.operations.arguments import (
 )
 from intopy.runtime.lua.streams.handles import File
 from intopy.runtime.lua.streams.system import failure
+from intopy.runtime.typed_lua.doubles import parse_c_double
 
 Item: TypeAlias = str | int | float | None
 Items: TypeAlias = Item | tuple[Item, ...]
@@ -72,7 +73,11 @@ def _letter_of(wanted: Value, position: int) -> str:
 
 
 def _read_number(file: File) -> int | float | None:
-    """Consumes the longest text that could begin a numeral, valid or not."""
+    """Consumes the longest text that could begin a numeral, valid or not.
+
+    The versions whose numbers are doubles leave this to C's `fscanf`, which takes more.
+    """
+    is_scanned = not current_state().version.has_integers
     following = file.peek()
     while following in _SPACES:
         following = file.advance()
@@ -83,7 +88,7 @@ def _read_number(file: File) -> int | float | None:
         nonlocal following, numeral, is_too_long
         count = 0
         while count < most and following and following in characters:
-            if len(numeral) == _LONGEST_NUMERAL:
+            if len(numeral) == _LONGEST_NUMERAL and not is_scanned:
                 is_too_long = True
                 break
             numeral += following
@@ -91,7 +96,14 @@ def _read_number(file: File) -> int | float | None:
             count += 1
         return count
 
+    def accept_word(word: str) -> bool:
+        return all(accept(letter + letter.upper()) for letter in word)
+
     accept("+-")
+    if is_scanned and following and following in "iInN":
+        if accept_word("inf" if following in "iI" else "nan") and numeral[-1] in "fF":
+            accept_word("inity")
+        return parse_c_double(numeral)
     digits, exponent = _DIGITS, "eE"
     count = accept("0")
     if count and accept("xX"):
@@ -99,7 +111,9 @@ def _read_number(file: File) -> int | float | None:
     count += accept(digits, MAX_INTEGER)
     if accept("."):
         count += accept(digits, MAX_INTEGER)
+    mantissa = numeral
     if count and accept(exponent):
         accept("+-")
-        accept(_DIGITS, MAX_INTEGER)
+        if not accept(_DIGITS, MAX_INTEGER) and is_scanned:
+            numeral = mantissa
     return None if is_too_long else current_state().version.parse_number(numeral)

@@ -14,6 +14,7 @@ from intopy.runtime.lua.core.wording import worded
 from intopy.runtime.lua.operations.arguments import (
     MISSING,
     argument_error,
+    as_result,
     check_integer,
     check_string,
     check_table,
@@ -106,7 +107,7 @@ def _format_date(template: str, moment: time.struct_time) -> str:
 
 
 @builtin
-def os_time(fields: Value = None, *_: Value) -> int:
+def os_time(fields: Value = None, *_: Value) -> int | float:
     if fields is None:
         return int(time.time())
     fields = check_table(fields, 1)
@@ -122,7 +123,7 @@ def os_time(fields: Value = None, *_: Value) -> int:
         return cast("int", _nil_or_raise("time"))
     if current_state().version.checks_dates:
         _store_fields(fields, moment)
-    return cast("int", _nil_or_raise("time")) if seconds == -1 else seconds
+    return cast("int", _nil_or_raise("time")) if seconds == -1 else as_result(seconds)
 
 
 def _mktime(

@@ -76,7 +76,7 @@ def _expect_fractions(call: Call) -> None:
             call.walker.has_changed = True
 
 
-def _rounded(call: Call) -> Values | None:
+def _rounded(rounds_up: bool, call: Call) -> Values | None:
     """Lua gives a float only if no integer is near. Unless a run did, a port raises."""
     _expect_fractions(call)
     if not call.takes(NUMBER):
@@ -85,6 +85,9 @@ def _rounded(call: Call) -> Values | None:
     if not number.may_be(FLOAT):
         return values_of(number)
     gave_float = call.walker.record.value(call.node).kinds & FLOAT
+    if rounds_up and not call.walker.version.has_integers:
+        # That float is mostly -0. If it shows, verification finds out.
+        gave_float = gave_float and INTEGERS in call.walker.demoted
     if not (gave_float or call.walker.version.has_integers):
         # Lua's result may be -0, or be printed with an exponent.
         call.walker.typing.unwrapped.add(call.node)
@@ -188,8 +191,8 @@ PURE_RULES: Final[dict[str, Rule]] = {
     "math.abs": _absolute,
     "math.atan": _one_or_two,
     "math.atan2": partial(_real, 2, 0),
-    "math.ceil": _rounded,
-    "math.floor": _rounded,
+    "math.ceil": partial(_rounded, True),
+    "math.floor": partial(_rounded, False),
     "math.fmod": _remainder,
     "math.log": _one_or_two,
     "math.max": partial(_extreme, max),
