@@ -181,3 +181,49 @@ SUITES += [
         lua_path=_PENLIGHT_PATH,
     ),
 ]
+
+
+def _own_suite(version, revision, blocks):
+    """The twenty files that count for 5.4, from the tag of another version."""
+    project = Project("lua/lua", revision, f"-{version}")
+    release = version.rpartition(".")[0]
+    names = [f"{name}.lua" for name in _LUA_UNMODIFIED.split()]
+    names += (block.file for block in _LUA_BLOCKS)
+    cut = [name for name in names if any(block.file == name for block in blocks)]
+    whole = [name for name in names if name not in cut]
+    suite = Suite("", project, [], 0, release, folder="testes", setup=_LUA_SETUP)
+    title = f"Lua {release}'s suite"
+    return [
+        replace(suite, title=f"{title}, unmodified", files=whole, expected=len(whole)),
+        replace(
+            suite,
+            title=f"{title}, less some blocks",
+            files=cut,
+            expected=len(cut),
+            blocks_left_out=blocks,
+        ),
+    ]
+
+
+SUITES += _own_suite(
+    "5.3.6",
+    "75ea9ccbea7c4886f30da147fb67b693b2624c26",
+    (
+        Block("calls.lua", 381, 390, "`string.dump` has its own format"),
+        Block("closure.lua", 45, 56, "It expects equal closures to be one object"),
+    ),
+)
+SUITES += _own_suite(
+    "5.5.0",
+    "a5522f06d2679b8f18534fd6a9968f7eb539dc31",
+    (
+        Block("calls.lua", 512, 531, "`string.dump` has its own format"),
+        Block("coroutine.lua", 400, 417, "It sets a hook"),
+        Block("errors.lua", 327, 328, "It counts the constants of Lua's bytecode"),
+        Block("files.lua", 429, 463, "It finds the loop's file with `debug.getlocal`"),
+        Block("locals.lua", 829, 853, "It sets a hook"),
+        Block("sort.lua", 22, 22, "It measures the memory that is reserved"),
+        Block("sort.lua", 35, 35, "It measures the memory that is reserved"),
+        Block("vararg.lua", 249, 249, "It expects a call to allocate nothing"),
+    ),
+)

@@ -33,7 +33,7 @@ from intopy.languages.lua.syntax.strings import (
 )
 from intopy.runtime.integers import MAX_INTEGER, MIN_INTEGER, wrap
 from intopy.runtime.lua.core.values import boolean, exact_integer
-from intopy.runtime.lua.core.versions import Version
+from intopy.runtime.lua.core.versions import DEFAULT_VERSION, Version
 from intopy.runtime.typed_lua.public_errors import LuaDataError
 
 Span: TypeAlias = tuple[int, int]
@@ -149,7 +149,7 @@ class LiteralReader:
         name: str,
         encoding: str | None,
         names: Mapping[str, object],
-        version: Version,
+        version: Version = DEFAULT_VERSION,
     ) -> None:
         self._version = version
         self._content = content

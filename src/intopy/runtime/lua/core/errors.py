@@ -49,8 +49,12 @@ def throw(value: Value) -> LuaError:
     )
     if handler is None:
         return LuaError(_for_nil() if value is None else value)
-    if thread_state.handler_depth > MAX_NESTING:
-        return LuaError(_HANDLER_FAILED)
+    if thread_state.handler_depth >= MAX_NESTING:
+        # The handler hears of this once, and has a tenth more levels to deal with it.
+        if thread_state.handler_depth > MAX_NESTING * 11 // 10:
+            return LuaError(_HANDLER_FAILED)
+        if thread_state.handler_depth == MAX_NESTING:
+            value = "C stack overflow"
     if thread_state.protections:
         seen_by_lua(value)
     thread_state.handler_depth += 1
