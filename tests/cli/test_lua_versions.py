@@ -4,10 +4,12 @@ import json
 from pathlib import Path
 
 import pytest
-from command_line import intopy, output_of, python, write
+from command_line import intopy, modules_imported, output_of, python, write
 
 import intopy as package
 from intopy import lua
+from intopy.languages import registry
+from intopy.runtime.lua.core.versions import VERSIONS
 
 SHOW = 'print(_VERSION, load("return _VERSION")(), require("which"))'
 WHICH = "return _VERSION"
@@ -30,6 +32,12 @@ def test_run_takes_the_option_then_the_setting_and_caches_each_apart(workspace):
     assert output_of(intopy("run", "--lua=5.5", "main.lua")) == newer
 
 
+def test_the_commands_know_each_version_without_loading_lua(workspace):
+    assert tuple(VERSIONS) == registry.LUA_VERSIONS
+    write({"a.scm": "(display 1)", "pyproject.toml": SETTING})
+    assert "intopy.runtime.lua" not in modules_imported("run", "a.scm")
+
+
 def test_an_unknown_version_is_refused(workspace):
     status, _, errors = intopy("run", "--lua", "6", "-e", "")
     assert status == 2
@@ -37,7 +45,7 @@ def test_an_unknown_version_is_refused(workspace):
     write({"pyproject.toml": "[tool.intopy]\nlua = 5.1\n"})
     status, _, errors = intopy("run", "-e", "")
     assert status == 1
-    assert 'lua must be "5.1", "5.2"' in errors
+    assert 'lua must be one of "5.1", "5.2"' in errors
     for use in (
         lambda: lua.LuaRuntime(version=5.1),
         lambda: lua.loads("return 1", version="luajit"),

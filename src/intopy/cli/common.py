@@ -47,8 +47,8 @@ def add_version_option(parser: ArgumentParser) -> None:
         "--lua",
         type=_version,
         metavar="VERSION",
-        help="the version of Lua: 5.1, 5.2, 5.3, 5.4, 5.5 or jit"
-        " (default: from pyproject.toml, or 5.4)",
+        help=f"the version of Lua: {', '.join(registry.LUA_VERSIONS)}"
+        f" (default: from pyproject.toml, or {registry.USUAL_LUA})",
     )
 
 

@@ -14,6 +14,7 @@ from intopy.cli.common import (
     show,
 )
 from intopy.host.errors import Failure
+from intopy.languages import registry
 
 SUMMARY = "turn a Lua data file into JSON, or JSON into Lua"
 EXAMPLES = """\
@@ -87,7 +88,7 @@ def execute(options: Namespace) -> int:
     from intopy.host import outputs
     from intopy.lua import LuaError, LuaSyntaxError
 
-    options.lua = options.lua or "5.4"
+    options.lua = options.lua or registry.USUAL_LUA
     is_json = options.file.lower().endswith(".json")
     writes_lua = options.to == "lua" if options.to else is_json
     if not writes_lua and (options.globals or options.drop_null or options.keys):

@@ -270,7 +270,7 @@ def _actual_records(
         return actual, ""
     try:
         # Always named, or a pyproject.toml near the case might choose another.
-        version = registry.dialect_of(case.language) or "5.4"
+        version = registry.dialect_of(case.language) or registry.USUAL_LUA
         command = ["-m", "intopy", "run", "--lua", version, "--", name]
         ended = execute(command, case.source.parent, time_limit, case.modules)
     except subprocess.TimeoutExpired:

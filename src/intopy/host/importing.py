@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 class SourceLoader:
     # For the files that are found from now on.
-    lua_version: ClassVar[str] = "5.4"
+    lua_version: ClassVar[str] = registry.USUAL_LUA
 
     def __init__(self, path: str, language: str) -> None:
         self.path = path
@@ -132,7 +132,7 @@ _FOLDERS: Final = FolderFinder()
 _LUA_MODULES: Final = "intopy.runtime.lua.interop.modules"
 
 
-def install(full_depth: bool = False, version: str = "5.4") -> None:
+def install(full_depth: bool = False, version: str = registry.USUAL_LUA) -> None:
     registry.with_lua("lua", version)
     SourceLoader.lua_version = version
     if _SOURCES not in sys.meta_path:

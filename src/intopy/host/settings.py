@@ -8,7 +8,7 @@ from typing import Final, TypedDict, cast
 
 from intopy.host.errors import Failure, cannot
 from intopy.host.files import short_path
-from intopy.runtime.lua.core.versions import VERSIONS
+from intopy.languages.registry import LUA_VERSIONS
 
 
 class Settings(TypedDict, total=False):
@@ -38,8 +38,8 @@ _NAMES: Final[_Rule] = (
     lambda it: type(it) is list and all(type(name) is str for name in it),
 )
 _VERSION: Final[_Rule] = (
-    '"5.1", "5.2", "5.3", "5.4", "5.5" or "jit", in quotes',
-    lambda it: type(it) is str and it in VERSIONS,
+    "one of " + ", ".join(f'"{name}"' for name in LUA_VERSIONS),
+    lambda it: it in LUA_VERSIONS,
 )
 _RULES: Final = {
     "source": _PATH,

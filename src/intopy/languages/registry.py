@@ -124,6 +124,9 @@ ENTRIES: Final = {
 }
 # For standard input and `-e`, which have no ending to go by.
 DEFAULT: Final = "lua"
+# Listed here too, since asking Lua's runtime would load it for every language.
+LUA_VERSIONS: Final = ("5.1", "5.2", "5.3", "5.4", "5.5", "jit")
+USUAL_LUA: Final = "5.4"
 
 
 @cache
@@ -185,12 +188,10 @@ def dialect_of(name: str) -> str:
 
 def with_lua(name: str, version: str | None) -> str:
     """A language's name, with the chosen version if it is Lua. Raises `ValueError`."""
-    if version is None:
-        return name
-    from intopy.runtime.lua.core.versions import version_named
-
-    dialect = version_named(version).dialect
-    return f"lua:{dialect}" if name == "lua" and dialect else name
+    if version is not None and version not in LUA_VERSIONS:
+        choices = ", ".join(map(repr, LUA_VERSIONS))
+        raise ValueError(f"unknown version of Lua {version!r}; choose from {choices}")
+    return name if name != "lua" or version in (None, USUAL_LUA) else f"lua:{version}"
 
 
 def advised(error: SourceError) -> SourceError:
