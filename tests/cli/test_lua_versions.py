@@ -159,3 +159,15 @@ def test_check_judges_by_the_version(workspace):
 
     assert findings("5.4") == [("'table.create'", "try --lua 5.5")]
     assert [name for name, _ in findings("5.5")] == ["'math.pow'"]
+
+
+def test_the_repl_of_lua_51_waits_for_the_rest_of_a_statement():
+    typed = "for i = 1, 2 do\nprint(i)\nend\nx =\n3\nx\n"
+    assert output_of(intopy("repl", "--lua", "5.1", input=typed)) == "1\n2\n3\n"
+
+
+def test_check_knows_the_globals_that_module_makes(workspace):
+    write({"old.lua": "module(..., package.seeall) size = #_NAME"})
+    write({"main.lua": "require('old') print(old.size, other)"})
+    output = intopy("check", ".", "--lua", "5.1")[1]
+    assert "'other'" in output and output.count("undefined-global") == 1

@@ -68,6 +68,8 @@ def _log(runtime, chunk):
 
 
 def _without_addresses(lines):
+    """Nor the places that LuaJIT gives its few functions that are written in Lua."""
+    lines = (re.sub(r"\[builtin:\w+\]:0: ", "", line) for line in lines)
     return [re.sub(r": 0x[0-9a-f]+", ": ADDRESS", line) for line in lines]
 
 

@@ -104,7 +104,7 @@ DIALECTS = {
         ),
         # Its latest builds have `&`, which its releases and intopy lack.
         Dialect(
-            "jit", "luajit21", _BEFORE_53, (*_LUA_51, ("return 1 & 3", "return 1 ?"))
+            "jit", "luajit21", _BEFORE_53, (*_LUA_51, ("return 1 & 3", "return 1 @"))
         ),
     )
 }

@@ -1,6 +1,5 @@
-"""A port of Lua 5.1 keeps that version's meaning, with no run to verify it."""
+"""A port of Lua 5.1 keeps that version's meaning, even before it is verified."""
 
-import pytest
 from command_line import command, not_under_wine
 from test_ports_never_differ import run_ported
 
@@ -16,10 +15,13 @@ local items = {3, 1, 2}
 local a, b = unpack(items)
 local last = table.remove(items)
 print(a, b, last, table.getn(items))
+local function pop() return table.remove(items) end
+print(pop(), pop(), pop() == nil)
 for word in string.gfind("a b", "%a+") do print(word) end
-io.write(("a b"):gsub("%s+", "-"), "\\n")
+print((("a b"):gsub("%s+", "-")))
 """
 DIFFERENT = """
+require("plain")
 local Bag = {}
 Bag.__index = Bag
 function Bag.new() return setmetatable({n = 3}, Bag) end
@@ -42,6 +44,11 @@ print(("a"):find("x*", 9))
 print(xpcall(function(...) return select("#", ...) end, print, 1, 2))
 print(pcall(function() error(5, 0) end))
 print(select("#", table.remove({})))
+local stack = {1}
+local function pop() return table.remove(stack) end
+print(pop())
+print(pop())
+print(select("#", pop()), table.remove(stack))
 local function count(...) return arg.n end
 print(count(1, nil))
 local chunk = loadstring("return x")
@@ -61,6 +68,7 @@ def port(folder, **sources):
     for name, text in files.items():
         (folder / name).write_bytes(text)
     porter = LuaPorter(read_project(folder, files, [Run("main.lua")], LUA_51))
+    porter.record(Run("main.lua"))
     try:
         draft = porter.translate(frozenset())
     except Unportable as refusal:
@@ -71,10 +79,10 @@ def port(folder, **sources):
     return draft
 
 
-@pytest.mark.parametrize("main", [TYPED, DIFFERENT], ids=["typed", "different"])
-def test_it_prints_what_lua_prints(main, tmp_path):
-    draft = port(tmp_path, main=main, old=OLD)
+def test_it_prints_what_lua_prints(tmp_path):
+    draft = port(tmp_path, main=DIFFERENT, plain=TYPED, old=OLD)
     status, expected, _ = command(["lua5.1", "main.lua"], cwd=tmp_path)
     ended = run_ported(tmp_path)
     assert (status, ended.stderr, ended.stdout) == (0, "", expected)
     assert sorted(draft.exact) == ["old.lua"]
+    assert "plain.lua" not in {finding.file for finding in draft.findings}

@@ -55,7 +55,7 @@ class LuaSession:
         try:
             self.read(data + b"\n")
         except SourceError as error:
-            return not error.diagnostics[0].reference_message.endswith("<eof>")
+            return not _wants_more(error)
         return True
 
     def translate(self, data: bytes, options: Options) -> Translation:
@@ -116,11 +116,15 @@ class LuaSession:
             raise max(error, as_expressions, key=_progress) from None
 
 
+def _wants_more(error: SourceError) -> bool:
+    return error.diagnostics[0].reference_message.endswith(("<eof>", "near '<eof>'"))
+
+
 def _progress(error: SourceError) -> tuple[bool, int]:
     """The reading that got further is the one that was meant."""
     first = error.diagnostics[0]
     start = first.labels[0].start if first.labels else 0
-    return first.reference_message.endswith("<eof>"), start
+    return _wants_more(error), start
 
 
 def _without_return(error: SourceError, typed: Source) -> SourceError:

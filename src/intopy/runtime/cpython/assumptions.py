@@ -209,6 +209,20 @@ def _shows_waits_for_imports() -> bool:
     )
 
 
+def _sets_variables() -> bool:
+    from intopy.runtime.cpython.frame_variables import set_variable
+
+    def own(value: int = 0) -> int:
+        set_variable(sys._getframe(), "value", 1)
+        return value
+
+    def shared(value: int = 0) -> Callable[[], int]:
+        set_variable(sys._getframe(), "value", 2)
+        return lambda: value
+
+    return (own(), shared()()) == (1, 2)
+
+
 def _counts_references_of_frames() -> bool:
     from intopy.runtime.cpython.frame_references import references_of
     from intopy.runtime.cpython.frame_variables import frames_from
@@ -291,6 +305,7 @@ _CHECKS: Final[dict[str, Callable[[], bool]]] = {
     "its code objects": _finds_inner_code,
     "the references of frames": _counts_references_of_frames,
     "the bytecode of variables": _finds_live_variables,
+    "the variables of frames": _sets_variables,
     "its recursion limit": _limits_recursion,
     "its locks for imports": _shows_waits_for_imports,
 }

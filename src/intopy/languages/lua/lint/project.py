@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from pathlib import PurePath
 from typing import Final
 
 from intopy.languages.lua.annotations import Entry, read_annotations
@@ -157,6 +158,8 @@ class Project:
                 unit, node, parent
             ):
                 self.open_modules.add(name)
+            elif name == "module" and self.primitives.is_standard(name):
+                self.defined.update(_made_by_module(unit, parent))
             elif name == "debug.setmetatable":
                 self.kinds_with_metatables |= _kinds_affected(
                     node, parent, lattice.ANY_KIND
@@ -166,6 +169,18 @@ class Project:
         self.defined.update(unit.raw_globals("rawset"))
         if self.kinds_with_metatables & lattice.STRING:
             self.open_modules.add("string")
+
+
+def _made_by_module(unit: Unit, call: AnyNode) -> list[str]:
+    """The globals that `module` sets. A name in `...` may start at any folder."""
+    match call:
+        case nodes.Call(arguments=[nodes.String(value=name), *_]):
+            roots = [name.partition(".")[0]]
+        case _:
+            roots = [
+                part.removesuffix(".lua") for part in PurePath(unit.source.name).parts
+            ]
+    return [*roots, "_M", "_NAME", "_PACKAGE"]
 
 
 def _module_escapes(unit: Unit, module: AnyNode, parent: AnyNode) -> bool:

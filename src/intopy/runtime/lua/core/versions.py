@@ -137,6 +137,10 @@ class Version(NamedTuple):
     # How far past 5.4's limits `table.sort` searches before it blames the order.
     sorting_slack: int = 0
     has_rep_separator: bool = True
+    # What `select` and `string.char` make of a number that C's `int` can't hold.
+    wide_arguments: Literal["kept", "wrapped", "lowest"] = "kept"
+    # Whether `pairs()` and `ipairs()` ask for a table, or for any value.
+    names_missing_table: bool = True
     # Whether `assert` needs an argument, and a negative count stops `gsub` at once.
     checks_counts: bool = True
     # If not, `print` ends each value at its first zero byte.
@@ -313,6 +317,7 @@ LUA_52: Final = LUA_53._replace(
     formats_zeros="as the end",
     reads_without_star=False,
     checks_dates=False,
+    wide_arguments="wrapped",
     checks_counts=False,
     positions_numbers=True,
     asserts_strings=True,
@@ -397,6 +402,8 @@ LUA_JIT: Final = LUA_51._replace(
     asserts_strings=False,
     sorting_slack=1,
     has_rep_separator=True,
+    wide_arguments="lowest",
+    names_missing_table=False,
     passes_bad_keys=True,
     named_operand="last",
     prints_zeros=True,

@@ -22,6 +22,7 @@ from intopy.runtime.lua.metatables.setting import own_metatable, set_metatable
 from intopy.runtime.lua.operations.arguments import (
     MISSING,
     argument_error,
+    as_c_int,
     check_any,
     check_integer,
     check_string,
@@ -151,7 +152,7 @@ def select(selector: Value = MISSING, *values: Value) -> Results:
         if type(selector) is str and selector.startswith("#"):
             return len(values)
         selector = check_integer(selector, 1)
-    if selector > 0:
+    if 0 < selector < 0x3FFF_FFFF or (selector := as_c_int(selector)) > 0:
         chosen = values[selector - 1 :]
     elif 0 < -selector <= len(values):
         chosen = values[selector:]

@@ -100,6 +100,15 @@ def check_integer(value: Value, position: int) -> int:
     return integer
 
 
+def as_c_int(integer: int) -> int:
+    """An argument as older versions take it, in 32 bits."""
+    rule = current_state().version.wide_arguments
+    wrapped = (integer + 2**31) % 2**32 - 2**31
+    if rule == "kept" or wrapped == integer:
+        return integer
+    return wrapped if rule == "wrapped" else -(2**31)
+
+
 def to_number(value: Value) -> int | float | None:
     if isinstance(value, (int, float)):
         return value

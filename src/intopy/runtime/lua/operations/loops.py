@@ -144,7 +144,10 @@ def _iteration_handler(value: Value, event: str) -> Value:
     is_heeded = event in version.table_events or (is_hosted and event == "__pairs")
     if handler is not None and is_heeded:
         return handler
-    (check_table if version.has_raw_sequences else check_any)(value, 1)
+    if not (version.has_raw_sequences and version.names_missing_table):
+        check_any(value, 1)
+    if version.has_raw_sequences:
+        check_table(value, 1)
     return None
 
 

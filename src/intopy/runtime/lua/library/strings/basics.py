@@ -11,6 +11,7 @@ from intopy.runtime.lua.core.values import Value
 from intopy.runtime.lua.operations.arguments import (
     MISSING,
     argument_error,
+    as_c_int,
     check_integer,
     check_string,
 )
@@ -106,7 +107,7 @@ def char(*codes: Value) -> str:
         pass
     checked = bytearray()
     for position, value in enumerate(codes, 1):
-        code = check_integer(value, position)
+        code = as_c_int(check_integer(value, position))
         if not 0 <= code <= 255:
             raise argument_error(position, "value out of range")
         checked.append(code)

@@ -337,6 +337,7 @@ FORMS: Final[dict[str, Form]] = {
     "rawget": _raw_get,
     "rawlen": _raw_length,
     "table.concat": _concat,
+    "table.getn": _raw_length,
     "table.move": _move,
     "table.remove": _remove,
     "table.unpack": _unpack,

@@ -72,7 +72,9 @@ def _remove(call: Call) -> Values | None:
     is_unchecked = not seen and node in walker.dropped_calls
     if seen.has_nil or is_unchecked or shape.item.type.is_dynamic:
         walker.typing.optional.add(node)
-    return values_of(tables.item_of(walker, node, shape.item.type))
+    item = tables.item_of(walker, node, shape.item.type)
+    gives_nothing = node.member is not None and node.member.may_give_nothing
+    return Values((item,), int(not (gives_nothing and node in walker.typing.optional)))
 
 
 def _concat(call: Call) -> Values | None:
@@ -174,6 +176,7 @@ PURE_RULES: Final[dict[str, Rule]] = {
     "rawequal": _raw_equal,
     "rawget": _raw_get,
     "rawlen": _raw_length,
+    "table.getn": _raw_length,
     "table.concat": _concat,
     "table.unpack": _unpack,
 }
