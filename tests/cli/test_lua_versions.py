@@ -94,7 +94,8 @@ def test_golden_cases_and_the_other_commands(workspace):
     assert Path("cases/a.out").read_text() == "0.30000000000000004\n"
     assert 'version="5.5"' in Path("cases/a.py").read_text()
     assert "Global" in output_of(intopy("ast", "--lua", "5.5", "cases/a.lua"))
-    assert output_of(intopy("repl", "--lua", "5.3", input="_VERSION")) == "Lua 5.3\n"
+    inputs = "local a = _VERSION\nglobal print; print(a)"
+    assert output_of(intopy("repl", "--lua", "5.5", input=inputs)) == "Lua 5.5\n"
 
 
 def test_a_port_runs_its_dynamic_code_with_its_version(workspace):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -136,6 +137,7 @@ def _warnings(
                 f"{command} ends with status {first.status} in Lua too"
                 + (f": {reason}" if reason else "")
             )
+            yield from re.findall(r"(?m)^intopy: hint: (.*)", errors)
         if patterns.is_mostly_unstable(baseline.expectation.output, first.output):
             yield f"{command} prints something else on each run, so it verifies little"
         if folder != os.curdir:

@@ -24,7 +24,7 @@ from intopy.languages.lua.syntax.dialects import version_of
 from intopy.languages.lua.syntax.parser.desugaring import unused_name
 from intopy.languages.lua.syntax.walking import descendants
 from intopy.languages.lua.translate import translate_tree
-from intopy.syntax.diagnostics import SourceError
+from intopy.syntax.diagnostics import Diagnostic, SourceError
 from intopy.syntax.source import Source
 
 # The key that tells how many of an input's declarations have run.
@@ -108,12 +108,7 @@ class CarriedLocals:
         self, chunk: nodes.Chunk, source: Source
     ) -> dict[nodes.Binding, Slot]:
         """Opens the chunk with `local a, b = ...`, for the earlier locals it uses."""
-        used = {
-            name.name
-            for name in analyse_scopes(
-                chunk, source, primitives_of(version_of(source))
-            ).globals
-        }
+        used = {it.name for it in descendants(chunk.main) if type(it) is nodes.Name}
         slots = {
             nodes.Binding(*_NOWHERE, name, "const" if slot.is_constant else None): slot
             for name, slot in self._visible.items()
@@ -124,10 +119,15 @@ class CarriedLocals:
             try:
                 analyse_scopes(chunk, source, primitives_of(version_of(source)))
             except SourceError as error:
-                # The declaration that a second label would show is in another input.
-                faults = [replace(it, labels=it.labels[:1]) for it in error.diagnostics]
+                faults = list(map(_within_input, error.diagnostics))
                 raise SourceError(source, faults) from None
         return slots
+
+
+def _within_input(fault: Diagnostic) -> Diagnostic:
+    """A second label may show a declaration that is in another input."""
+    others = (label for label in fault.labels[1:] if label.end)
+    return replace(fault, labels=(*fault.labels[:1], *others))
 
 
 def _bindings(statement: nodes.Statement) -> list[nodes.Binding]:

@@ -4,8 +4,6 @@ The runtime and the compiler both read these. Code asks for a trait, and never c
 names or numbers.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Final, Literal, NamedTuple
 

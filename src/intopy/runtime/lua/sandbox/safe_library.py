@@ -12,6 +12,7 @@ from intopy.runtime.lua.core.stack import builtin
 from intopy.runtime.lua.core.state import State, current_state
 from intopy.runtime.lua.core.values import Function, Results, Table, Value
 from intopy.runtime.lua.library.debug_info import getinfo
+from intopy.runtime.lua.library.packages import reasons
 from intopy.runtime.lua.loader.sources import load_file
 from intopy.runtime.lua.operations.arguments import MISSING, check_string
 from intopy.runtime.lua.operations.calls import first
@@ -71,7 +72,7 @@ def folder_searcher(folders: Sequence[str | os.PathLike[str]]) -> Function:
                 for path in (f"{stem}.lua", os.path.join(stem, "init.lua")):
                     if os.path.isfile(path):
                         return _load(from_path(path)), from_path(path)
-        return f"no module '{module}' in the host's folders"
+        return reasons([f"no module '{module}' in the host's folders"])
 
     return search_folders
 
