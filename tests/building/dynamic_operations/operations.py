@@ -8,7 +8,14 @@ from itertools import product
 from math import inf
 from random import Random
 
-from intopy.ported import expect, find_pattern, match_pattern, open_module, to_lua
+from intopy.ported import (
+    as_key,
+    expect,
+    find_pattern,
+    match_pattern,
+    open_module,
+    to_lua,
+)
 from intopy.runtime.lua import (
     Results,
     Table,
@@ -50,13 +57,22 @@ from intopy.runtime.lua import (
     true,
     truthy,
 )
+from intopy.runtime.lua.current import string as current_string
+from intopy.runtime.lua.current import type_of
 from intopy.runtime.lua.records import record
-from intopy.runtime.lua.stdlib import math, rawget, setmetatable, string, tonumber
+from intopy.runtime.lua.stdlib import (
+    getmetatable,
+    math,
+    rawget,
+    setmetatable,
+    string,
+    tonumber,
+)
 from intopy.runtime.lua.stdlib import next as lua_next
 from intopy.runtime.lua.stdlib import table as tables_library
 from intopy.runtime.lua.stdlib import type as lua_type
 
-open_module()
+_ENV = open_module()
 x_record = record("x")
 PATTERNS = ["", "a", "b.", "^a", "(b)(.)", "()a", "%b()", "c[", "c)"]
 
@@ -108,6 +124,10 @@ def echo(*values: Value) -> Results:
     return values
 
 
+def only_names(_table: Value = None, key: Value = None, *_: Value) -> Results:
+    return key if isinstance(key, str) else None
+
+
 def other_pairs(*_: Value) -> Results:
     return lua_next, new_table("other"), None
 
@@ -141,6 +161,8 @@ def tables() -> list[Value]:
         setmetatable(new_table(7), new_table(__mode="v")),
         setmetatable(new_table(), new_table(__newindex=new_table(), __len=echo)),
         setmetatable(new_table(1), new_table(__pairs=other_pairs, __call=echo)),
+        setmetatable(new_table(), new_table(__index=only_names)),
+        setmetatable(new_table(), to_lua({"__index": [5]}, dict[str, list[int]])),
         to_lua([4, 5], list[int]),
         to_lua([True, None, "é"], list[bool | str | None]),
         to_lua([Task(1), Chore(2)], list[Task]),
@@ -218,6 +240,15 @@ def retyped(table: Value) -> object:
     return rows, table
 
 
+def with_replaced_library(value: Value) -> object:
+    kept = _ENV["type"], _ENV["string"]
+    _ENV["type"], _ENV["string"] = echo, new_table(upper=value)
+    try:
+        return type_of(value), current_string.upper(1)
+    finally:
+        _ENV["type"], _ENV["string"] = kept
+
+
 def subscripted(table: Value, key: Value) -> object:
     assert isinstance(table, Table)
     table[key] = table[key] if truthy(table[key]) else 9
@@ -247,7 +278,7 @@ def member(value: Value, key: Value) -> object:
 
 def one_operand() -> list[Callable[[Value], object]]:
     return [
-        *(pairs_of, items_of, cleared, retyped),
+        *(pairs_of, items_of, cleared, retyped, with_replaced_library),
         lambda a: (truthy(a), boolean(truthy(a)), lua_type(a), first(a)),
         lambda a: length(a),
         lambda a: first(lua_next(a)) is None,
@@ -255,6 +286,10 @@ def one_operand() -> list[Callable[[Value], object]]:
         lambda a: call(a),
         lambda a: negate(a),
         lambda a: tonumber(a),
+        lambda a: getmetatable(a),
+        lambda a: (as_key(a, str), as_key(a, int | bool), as_key(a, Task)),
+        lambda a: expect(a, object) if not isinstance(a, Table) else None,
+        lambda a: (type_of(a), current_string.upper(a)),
         lambda a: (
             math.abs(a),
             math.floor(a),

@@ -20,7 +20,7 @@ _LISTED: Final = {
     "lua.metatables.classes": "store_weak",
     "lua.operations.calls": "callee first nth spread take",
     "lua.operations.comparisons": "at_least at_most greater less",
-    "lua.operations.indexing": "set_item",
+    "lua.operations.indexing": "inherited_from_tables set_item",
     "lua.operations.operators": "add concat divide modulo multiply negate subtract",
     "lua.ported.border": "outward",
     "lua.ported.contents.objects": "instance_contents",
@@ -31,6 +31,8 @@ _LISTED: Final = {
 FUNCTIONS: Final = {
     f"intopy.runtime.{module}": names.split() for module, names in _LISTED.items()
 }
+# Compiled code gives these no stand-in, so a table's parts are a real list and dict.
+_ORDINARY_TABLES: Final = ("own_entries", "raw_append", "set_item")
 _HEADING: Final = """
 import {} as _intopy_home
 from typing import Any as _intopy_Any, Final as _intopy_Final
@@ -49,24 +51,21 @@ def constant(name: str) -> list[ast.stmt]:
 
 
 def loosen_types(function: ast.FunctionDef) -> None:
-    """mypyc would check or convert to a type that is only true enough for mypy.
+    """mypyc would check or convert to a type that is only true enough for mypy."""
+    table = "_intopy_Table" if function.name in _ORDINARY_TABLES else "_intopy_Any"
 
-    A parameter that is a `Table` stays one, so it must be given no stand-in if the
-    function reads its `array_` or `hash_`.
-    """
+    def loosened(annotation: ast.expr) -> ast.expr:
+        match annotation:
+            case ast.Name("bool" | "int" | "str"):
+                return annotation
+            case ast.Name("Table"):
+                return expression(table)
+            case ast.Subscript(ast.Name("tuple")):
+                return expression("tuple[_intopy_Any, ...]")
+        return expression("_intopy_Any")
+
     for node in ast.walk(function):
         if isinstance(node, ast.arg | ast.AnnAssign) and node.annotation:
-            node.annotation = _loosened(node.annotation)
+            node.annotation = loosened(node.annotation)
     if function.returns:
-        function.returns = _loosened(function.returns)
-
-
-def _loosened(annotation: ast.expr) -> ast.expr:
-    match annotation:
-        case ast.Name("bool" | "int" | "str"):
-            return annotation
-        case ast.Name("Table"):
-            return expression("_intopy_Table")
-        case ast.Subscript(ast.Name("tuple")):
-            return expression("tuple[_intopy_Any, ...]")
-    return expression("_intopy_Any")
+        function.returns = loosened(function.returns)

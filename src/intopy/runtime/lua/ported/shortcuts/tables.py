@@ -11,8 +11,14 @@ from intopy.runtime.lua.helpers.access import fields
 from intopy.runtime.lua.library import base, sequences
 from intopy.runtime.lua.metatables import classes
 from intopy.runtime.lua.metatables.classes import store_weak
-from intopy.runtime.lua.operations import calls, indexing, loops, operators
-from intopy.runtime.lua.operations.indexing import set_item
+from intopy.runtime.lua.operations import (
+    calls,
+    deoptimisation,
+    indexing,
+    loops,
+    operators,
+)
+from intopy.runtime.lua.operations.indexing import inherited_from_tables, set_item
 from intopy.runtime.lua.ported.border import Border
 from intopy.runtime.lua.ported.contents import containers, objects
 from intopy.runtime.lua.ported.contents.members import layout_of
@@ -31,6 +37,7 @@ NO_ENTRIES: Final = values.NO_ENTRIES
 _PLAIN: Final[Any] = state.DEFAULT_STATE.classes.plain
 _SET_ITEM: Final[object] = indexing.set_item
 _STORE_WEAK: Final = classes.store_weak
+_POISON: Final[object] = deoptimisation.POISON
 _VIEW: Final[Any] = access.View
 _LIST: Final[Any] = containers.ListContents
 _DICT: Final[Any] = containers.DictContents
@@ -128,7 +135,7 @@ def _read_entry(table: Any, entries: dict[Value, Value], key: Any) -> Any:
         return UNKNOWN
     if type(key) is int:
         items: list[Value] = table.array_
-        found = items[key] if 0 < key < len(items) else entries.get(key)
+        found: Any = items[key] if 0 < key < len(items) else entries.get(key)
     else:
         if entries is NO_ENTRIES and type(key) is str:
             entries = own_entries(table)
@@ -136,9 +143,9 @@ def _read_entry(table: Any, entries: dict[Value, Value], key: Any) -> Any:
     if (metatable := table.meta_) is None:
         return found
     _reads.count = (_reads.count + 1) % _SAMPLE
-    if not _reads.count or (found is None and may_have(metatable, "__index")):
-        return UNKNOWN
-    return found
+    if found is None and may_have(metatable, "__index"):
+        found = inherited_from_tables(table, key)
+    return UNKNOWN if found is _POISON or not _reads.count else found
 
 
 def may_have(metatable: Any, event: str) -> bool:
