@@ -232,6 +232,11 @@ class Version(NamedTuple):
         return "loaders" if self.has_loaders else "searchers"
 
     @property
+    def shows_floats_as_usual(self) -> bool:
+        """Whether a float's text is that of Lua 5.4, which a port's helpers assume."""
+        return self.format_number is numerals.format_number
+
+    @property
     def dialect(self) -> str:
         """What sources and generated files record, which for 5.4 is nothing."""
         return "" if self.name == DEFAULT_VERSION.name else self.name

@@ -22,7 +22,7 @@ from intopy.runtime.lua.operations.arguments import (
     check_integer,
     check_number,
 )
-from intopy.runtime.typed_lua.doubles import double_floor, rounded, truncated
+from intopy.runtime.typed_lua.doubles import double_floor, rounded, simplest, truncated
 
 _RAND_MAX: Final = 2**31 - 1
 
@@ -35,7 +35,9 @@ def _rand() -> int:
 
 
 def _scaled(fraction: float, low: float, high: float) -> float:
-    return rounded(double_floor(fraction * (high - low + 1)) + low)
+    number = double_floor(fraction * (high - low + 1)) + low
+    # Inference relies on an `int` between two others.
+    return simplest(number) if type(number) is float else rounded(number)
 
 
 @builtin

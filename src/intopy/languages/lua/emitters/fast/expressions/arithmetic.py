@@ -11,6 +11,7 @@ from intopy.languages.lua.emitters.fast import operands, speculation
 from intopy.languages.lua.emitters.fast.context import Speculating
 from intopy.languages.lua.emitters.fast.expressions import arithmetic_trees as trees
 from intopy.languages.lua.emitters.fast.expressions import fused_arithmetic as fused
+from intopy.languages.lua.emitters.fast.expressions import result_checks
 from intopy.languages.lua.emitters.fast.terms import Operation, Term, codes_of
 from intopy.languages.lua.emitters.plain.arithmetic import native
 from intopy.languages.lua.ir import nodes as ir
@@ -56,7 +57,7 @@ def _division(
     left, right = speculation.expanded_atoms(emitter, parts[1:], [dividend.term])
     tests, exact = emitter.guards(INTEGER, left, right), left.code
     if dividend.tests and dividend.root is not None:
-        tests += trees.as_dividend(dividend.root)
+        tests += result_checks.as_dividend(dividend.root)
         exact = dividend.checked(emitter)
     if right.type.low <= 0:
         tests.append(is_positive(right.code))
@@ -97,5 +98,5 @@ def _shift(
         shifted = native(node.operator, trees.unsigned(bits.code), count.code)
         return when(tests, shifted, slow)
     shifted, result = emitter.share(native(node.operator, bits.code, count.code))
-    fitted = ast.IfExp(trees.fits(shifted), result, trees.wrapped(result))
+    fitted = ast.IfExp(result_checks.fits(shifted), result, trees.wrapped(result))
     return when(tests, fitted, slow)

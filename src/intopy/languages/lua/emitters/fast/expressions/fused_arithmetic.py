@@ -22,6 +22,7 @@ from intopy.emit.conditions import all_of, any_of, is_same, opposite
 from intopy.languages.lua.emitters.fast import operands, speculation
 from intopy.languages.lua.emitters.fast.context import SPECULATIVE, Speculating
 from intopy.languages.lua.emitters.fast.expressions import arithmetic_trees as trees
+from intopy.languages.lua.emitters.fast.expressions import result_checks
 from intopy.languages.lua.emitters.fast.terms import Operation, Term, codes_of
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.primitives.inlining import SMALL_INTEGER
@@ -56,7 +57,7 @@ class Unchecked:
     def mended(self, emitter: Speculating, otherwise: str) -> ast.expr:
         """The call that gives Lua's value, if Python's values are enough to find it."""
         value, *parts = self.values
-        if self.root is not None and trees.may_lose_a_sign(self.root):
+        if self.root is not None and result_checks.may_lose_a_sign(self.root):
             value = any_of(value, emitter.support("POISON"))
         action = "wrap" if emitter.version.has_integers else "round"
         return build.call(emitter.support(f"{action}_or_{otherwise}"), value, *parts)
@@ -122,7 +123,9 @@ def _named(emitter: Speculating, node: ir.Expression, root: trees.Part) -> Unche
     root.code = build.name(name)
     proven = Type(FLOAT) if root.sort == "float" else root.type
     term = Term(root.code, "safe", True, proven, root.likely or NUMBER)
-    return Unchecked(term, trees.tests_of(emitter, root), [root.code, *inner], root)
+    return Unchecked(
+        term, result_checks.tests_of(emitter, root), [root.code, *inner], root
+    )
 
 
 def _expand(

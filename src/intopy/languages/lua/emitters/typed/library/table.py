@@ -17,7 +17,7 @@ from intopy.languages.lua.emitters.typed.conversions import as_seen
 from intopy.languages.lua.emitters.typed.library.calls import Call, Form, StatementForm
 from intopy.languages.lua.emitters.typed.statements import stores
 from intopy.languages.lua.emitters.typed.type_names import key_of, seen_by_mypy
-from intopy.languages.lua.emitters.typed.values import operators, text
+from intopy.languages.lua.emitters.typed.values import operators
 from intopy.languages.lua.emitters.typed.values.tables import is_same
 from intopy.languages.lua.inferred.structures import Shape, Use
 from intopy.languages.lua.inferred.types import (
@@ -168,7 +168,7 @@ def _concat(call: Call) -> Typed | None:
     if is_given and not call.nodes[1].is_stable and emitter.runs_code(*call.nodes[:2]):
         return None
     kinds, helper = shape.item.type.kinds, "show"
-    if kinds & FLOAT and not text.shows_floats_as_usual(emitter):
+    if kinds & FLOAT and not emitter.version.shows_floats_as_usual:
         if kinds & ~NUMBER:
             return None
         helper = emitter.version.format_number.__name__

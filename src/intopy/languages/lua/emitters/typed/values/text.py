@@ -15,7 +15,6 @@ from intopy.languages.lua.emitters.typed.values import dynamic
 from intopy.languages.lua.inferred.types import A_STRING, INSTANCE, SCALAR
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.types.lattice import FLOAT, INTEGER, NUMBER, STRING, TABLE
-from intopy.runtime.lua.core.versions import DEFAULT_VERSION
 
 
 class Piece(NamedTuple):
@@ -63,16 +62,11 @@ def shown(
     format_number = emitter.version.format_number
     if wanted.is_only(NUMBER):
         return Piece(emitter.support(format_number.__name__, code))
-    if wanted.may_be(FLOAT) and not shows_floats_as_usual(emitter):
+    if wanted.may_be(FLOAT) and not emitter.version.shows_floats_as_usual:
         return Piece(
             emitter.support("show_with", emitter.ported(format_number.__name__), code)
         )
     return Piece(emitter.support("show", code))
-
-
-def shows_floats_as_usual(emitter: Spelling) -> bool:
-    """Whether the helpers that take no function for it are right for the version."""
-    return emitter.version.format_number is DEFAULT_VERSION.format_number
 
 
 def concat(emitter: Spelling, node: ir.Concat) -> Typed:

@@ -32,6 +32,7 @@ from intopy.languages.lua.porting.inference.library.text.strings import (
 from intopy.languages.lua.porting.inference.rules import functions, tables
 from intopy.languages.lua.porting.record.summaries import SeenResults
 from intopy.languages.lua.types.lattice import (
+    ANY_KIND,
     BOOLEAN,
     FLOAT,
     FUNCTION,
@@ -41,7 +42,6 @@ from intopy.languages.lua.types.lattice import (
     STRING,
     TABLE,
 )
-from intopy.runtime.typed_lua.numerals import format_number
 
 _A_CAPTURE: Final = Type(STRING | INTEGER, 1)
 
@@ -192,7 +192,7 @@ def _replaces_by_helper(call: Call, pattern: Pattern | None) -> bool:
 
 def _replaces(call: Call, pattern: Pattern, replacement: Type) -> bool:
     # A port's helper shows a float as Lua 5.4 does.
-    shown = ~0 if call.walker.version.format_number is format_number else ~FLOAT
+    shown = ANY_KIND if call.walker.version.shows_floats_as_usual else ~FLOAT
     if replacement.kinds == FUNCTION and replacement.signature:
         return _calls_back(
             call, _captures(pattern), replacement.signature, SCALAR & shown
