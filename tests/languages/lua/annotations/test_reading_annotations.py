@@ -169,7 +169,7 @@ def test_a_contradicted_annotation_is_widened():
         chunk, source, primitives_of()
     ), read_annotations(chunk, source)
     facts = infer(chunk, scopes, "library", primitives_of())
-    found = contradictions(annotations, chunk, scopes, facts)
+    found = contradictions(annotations, chunk, scopes, facts, primitives_of().version)
     widen(found)
     assert [(each.role, spell(each.entry.term)) for each in found] == [
         ("result", "string|nil"),
