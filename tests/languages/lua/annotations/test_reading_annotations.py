@@ -175,4 +175,6 @@ def test_a_contradicted_annotation_is_widened():
         ("result", "string|nil"),
         ("argument", "integer|string"),
     ]
-    assert contradictions(annotations, chunk, scopes, facts) == []
+    assert (
+        contradictions(annotations, chunk, scopes, facts, primitives_of().version) == []
+    )
