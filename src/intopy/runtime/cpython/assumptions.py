@@ -223,6 +223,15 @@ def _sets_variables() -> bool:
     return (own(), shared()()) == (1, 2)
 
 
+def _tells_closures_apart() -> bool:
+    from intopy.runtime.cpython.frame_functions import runs
+
+    closures: list[Any] = [
+        lambda: [*map(runs, [sys._getframe()] * 2, closures)] for _ in range(2)
+    ]
+    return [each() for each in closures] == [[True, False], [False, True]]
+
+
 def _counts_references_of_frames() -> bool:
     from intopy.runtime.cpython.frame_references import references_of
     from intopy.runtime.cpython.frame_variables import frames_from
@@ -306,6 +315,7 @@ _CHECKS: Final[dict[str, Callable[[], bool]]] = {
     "the references of frames": _counts_references_of_frames,
     "the bytecode of variables": _finds_live_variables,
     "the variables of frames": _sets_variables,
+    "the functions of frames": _tells_closures_apart,
     "its recursion limit": _limits_recursion,
     "its locks for imports": _shows_waits_for_imports,
 }

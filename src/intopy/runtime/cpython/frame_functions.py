@@ -30,6 +30,9 @@ class _Search(NamedTuple):
 
 _searches: Final[ByIdentity[CodeType, _Search]] = ByIdentity()
 UNBOUND: Final = object()
+_WORDS_TO_FUNCTION: Final = 3
+# From 3.14, a reference in a frame says in these whether it is borrowed.
+_TAG_BITS: Final = 3
 
 
 def contents(cell: CellType) -> object:
@@ -51,6 +54,29 @@ def function_of(frame: FrameType, known: Objects = tuple) -> FunctionType | None
         if matches := [*_matching(functions, frame)]:
             del functions
             return matches[0] if len(matches) == 1 else _running(matches, stack)
+    return None
+
+
+def runs(frame: FrameType, function: FunctionType) -> bool:
+    """Whether a live frame is a call of just this closure, however alike others are.
+
+    A frame object points to the interpreter's record of the call, which starts with the
+    function among its first words. They are only read, and compared as numbers.
+    """
+    from ctypes import c_size_t, sizeof
+
+    record = c_size_t.from_address(id(frame) + object.__basicsize__ + sizeof(c_size_t))
+    words = (c_size_t * _WORDS_TO_FUNCTION).from_address(record.value)
+    return any(word & ~_TAG_BITS == id(function) for word in words)
+
+
+def exact_function_of(frame: FrameType, known: Objects = tuple) -> FunctionType | None:
+    """`function_of` may mistake one closure for another that is running too."""
+    depth = sum(each.f_code is frame.f_code for each in frames_from(frame))
+    for is_afresh, elsewhere in ((False, frame.f_globals.values), (True, known)):
+        for function in _functions_with(frame.f_code, depth, is_afresh, elsewhere):
+            if runs(frame, function):
+                return function
     return None
 
 

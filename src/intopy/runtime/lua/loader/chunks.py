@@ -98,6 +98,7 @@ def instantiate(
         main: Function = run_afresh
         if current_state().version.has_function_environments:
             run_afresh.__kwdefaults__ = {ENVIRONMENT: scope}
+            names[MAIN_KEY] = ref(run_afresh)
     except ImportError as error:
         raise LuaError(from_text(str(error))) from None
     else:

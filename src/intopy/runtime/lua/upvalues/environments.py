@@ -12,7 +12,7 @@ from sys import _getframe
 from types import FrameType, FunctionType
 from typing import Final
 
-from intopy.runtime.cpython.frame_functions import function_of
+from intopy.runtime.cpython.frame_functions import exact_function_of, runs
 from intopy.runtime.cpython.frame_variables import (
     frames_from,
     is_function,
@@ -49,7 +49,7 @@ def set_environment(subject: Value, table: Table) -> bool:
         return False
     if table is not old:
         function.__globals__.pop(SHARED_KEY, None)
-        for frame in [*_calls_of(function, old)]:
+        for frame in _calls_of(function):
             set_variable(frame, ENVIRONMENT, table)
         assert function.__kwdefaults__ is not None
         function.__kwdefaults__[ENVIRONMENT] = table
@@ -60,8 +60,8 @@ def set_running_environment(frame: FrameType, table: Table) -> FunctionType | No
     """Sets that of a call and of its function, which it gives."""
     frame.f_globals.pop(SHARED_KEY, None)
     function = _running_function(frame)
+    set_environment(function, table)
     if is_function(frame):
-        set_environment(function, table)
         set_variable(frame, ENVIRONMENT, table)
     else:
         frame.f_globals[ENVIRONMENT] = table
@@ -71,21 +71,17 @@ def set_running_environment(frame: FrameType, table: Table) -> FunctionType | No
 def _running_function(frame: FrameType) -> FunctionType | None:
     reference = frame.f_globals.get(MAIN_KEY)
     main: FunctionType | None = reference and reference()
-    if main is not None and main.__code__ is frame.f_code:
+    if not is_function(frame) or (main is not None and main.__code__ is frame.f_code):
         return main
     charge(_STEPS_OF_A_SEARCH)
     state = current_state()
-    return function_of(frame, lambda: reachable(state, roots(state, frame)))
+    return exact_function_of(frame, lambda: reachable(state, roots(state, frame)))
 
 
-def _calls_of(function: FunctionType, environment: Table) -> Iterator[FrameType]:
+def _calls_of(function: FunctionType) -> Iterator[FrameType]:
     for top in stack_tops(current_state(), _getframe()):
         frames = frames_from(top)
         charge(1 + len(frames) // _FRAMES_PER_STEP)
         for frame in frames:
-            if (
-                frame.f_code is function.__code__
-                and environment_of(frame) is environment
-                and _running_function(frame) is function
-            ):
+            if frame.f_code is function.__code__ and runs(frame, function):
                 yield frame
