@@ -17,7 +17,8 @@ from typing import Final
 import pytest
 
 from intopy.host.errors import Failure
-from intopy.host.settings import find_settings, may_set
+from intopy.host.project_file import may_set
+from intopy.host.settings import find_settings
 
 # These are ours only if neither the project nor another plugin defines them.
 _ALIASES: Final = {

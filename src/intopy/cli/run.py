@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from intopy.host.project_file import may_set
 from intopy.languages import registry
 
 if TYPE_CHECKING:
@@ -66,9 +67,6 @@ def execute(options: Namespace) -> int:
 
 def without_parser(words: list[str]) -> int | None:
     """Runs the usual command lines, since argparse would add a third to start-up."""
-    from intopy.host.errors import Failure
-    from intopy.host.settings import configured_lua
-
     version, chunks = None, []
     if len(words) > 1 and words[0] == "--lua":
         version, words = words[1], words[2:]
@@ -81,10 +79,16 @@ def without_parser(words: list[str]) -> int | None:
         language = None if words[0].startswith("-") else registry.name_for(words[0])
     if language is None:
         return None
+    if version is None and may_set("lua"):
+        from intopy.host.errors import Failure
+        from intopy.host.settings import configured_lua
+
+        try:
+            version = configured_lua()
+        except Failure:
+            return None  # The full parser reports it.
     try:
-        language = registry.with_lua(
-            language, configured_lua() if version is None else version
-        )
-    except (Failure, ValueError):
-        return None  # The full parser reports it.
+        language = registry.with_lua(language, version)
+    except ValueError:
+        return None
     return registry.load(language).run(words[0] if words else None, words[1:], chunks)

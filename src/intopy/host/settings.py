@@ -8,6 +8,7 @@ from typing import Final, TypedDict, cast
 
 from intopy.host.errors import Failure, cannot
 from intopy.host.files import short_path
+from intopy.host.project_file import find_project_file, may_set
 from intopy.languages.registry import LUA_VERSIONS
 
 
@@ -52,29 +53,6 @@ _RULES: Final = {
     "globals": _NAMES,
     "lua": _VERSION,
 }
-
-
-def find_project_file(folder: str) -> str | None:
-    folder = os.path.abspath(folder)
-    while not os.path.isfile(path := os.path.join(folder, "pyproject.toml")):
-        if folder == os.path.dirname(folder):
-            return None
-        folder = os.path.dirname(folder)
-    return path
-
-
-def may_set(key: str, folder: str = os.curdir) -> bool:
-    """Parses no TOML, so it is quick, and can't fail a project that lacks the key."""
-    path = find_project_file(folder)
-    if path is None or not os.access(path, os.R_OK):
-        return False
-    with open(path, "rb") as file:
-        # UTF-16 has zeros between the letters.
-        text = file.read().translate(None, b"\0 \t\"'")
-    # A key starts a line, or follows a dot, a brace or a comma.
-    code = b"".join(b"." + line.partition(b"#")[0] for line in text.splitlines())
-    keys = code.replace(b"{", b".").replace(b",", b".")
-    return b"intopy" in text and f".{key}=".encode() in keys
 
 
 def configured_lua(folder: str = os.curdir) -> str | None:
