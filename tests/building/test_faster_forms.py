@@ -20,7 +20,6 @@ from intopy.host.building.rewrites.speed.builtin_calls import simplify_builtin_c
 from intopy.host.building.rewrites.speed.formats import split_formats
 from intopy.host.building.rewrites.speed.records import compile_initialisers
 from intopy.host.building.rewrites.speed.searches import look_for_marks
-from intopy.host.building.rewrites.speed.spreading import spread_tuples
 from intopy.host.building.rewrites.speed.typing_imports import hide_typing_imports
 
 RECORD = """\
@@ -97,7 +96,6 @@ def test_typed_rewrites():
         "min(a, b, 3)": "min(min(a, b), 3)",
         "for i, c in enumerate('ab', 1): pass": "enumerate('ab'):",
         "for i in range(a, 9, b): pass": "range(_intopy_range_length(",
-        "print(*divmod(a, b))": "divmod(a, b))[0], _intopy_",
         "_TAG.search(s)": "if '<' in (_intopy_text := s) else None",
         "_MARK.sub('', s)": "if _intopy_has_mark((_intopy_text := s), '000",
         "f'{a:02}'": "_intopy_pad(a, '02', 2, '0')",
@@ -110,8 +108,6 @@ def test_typed_rewrites():
         "_TAG.sub(str(a), s)",
         "_START.search(s)",
         "_CASELESS.search(s)",
-        "print(*tuple([a]))",
-        "[print(*divmod(a, b)) for _ in 'ab']",
         "f'{a} {b!r:4} {a:{b}}'",
         "max(a, b, 3, key=abs)",
         "for pair in enumerate('ab', 1):",
@@ -124,7 +120,7 @@ def test_typed_rewrites():
     patterns = {"TAG": "a?(<)+", "MARK": "[<-?]", "START": "^<", "CASELESS": "(?i)<"}
     source += "\nimport re"
     source += "".join(f"\n_{it} = re.compile({patterns[it]!r})" for it in patterns)
-    rewrites = simplify_builtin_calls, spread_tuples, split_formats, look_for_marks
+    rewrites = simplify_builtin_calls, split_formats, look_for_marks
     text = rewritten(source, *rewrites)
     expected = [*changed.values(), *kept, "min(1, 2, 3)"]
     assert [part for part in expected if part not in text] == []

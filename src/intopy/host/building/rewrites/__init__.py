@@ -40,7 +40,6 @@ from intopy.host.building.rewrites.speed.formats import split_formats
 from intopy.host.building.rewrites.speed.records import compile_initialisers
 from intopy.host.building.rewrites.speed.searches import look_for_marks
 from intopy.host.building.rewrites.speed.shortcuts import use_shortcuts
-from intopy.host.building.rewrites.speed.spreading import spread_tuples
 from intopy.host.building.rewrites.speed.typing_imports import hide_typing_imports
 from intopy.host.building.rewrites.speed.words import use_words
 
@@ -65,7 +64,6 @@ REWRITES: Final[tuple[Callable[[Package], None], ...]] = (
     keep_formatting,
     keep_locals_alive,
     simplify_builtin_calls,
-    spread_tuples,
     split_formats,
     look_for_marks,
     add_guards,
