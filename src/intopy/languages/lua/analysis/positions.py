@@ -151,6 +151,10 @@ def enter_loop(
             ) and member.iteration == "items":
                 start, walked = 1, _constant(analysis, table)
                 bound = None if walked is None else Bound(walked, 0)
+                if "__ipairs" in analysis.primitives.version.table_events and any(
+                    it.name == "setmetatable" for it in analysis.scopes.globals
+                ):
+                    start = None
     counter = analysis.scopes.declared[binding]
     if counter.is_assigned:
         return

@@ -12,7 +12,6 @@ from intopy.languages.lua.analysis.state import Analysis
 from intopy.languages.lua.primitives import Primitives
 from intopy.languages.lua.scopes.variables import Scopes
 from intopy.languages.lua.syntax import nodes
-from intopy.languages.lua.syntax.walking import descendants
 from intopy.languages.lua.types.lattice import STRING, TABLE, USERDATA
 
 Role: TypeAlias = Literal["main", "script", "library"]
@@ -40,11 +39,6 @@ def may_be_whole(
         return False
     if any(binding.name == "_ENV" for binding in scopes.declared):
         return False
-    if "__ipairs" in primitives.version.table_events and any(
-        type(node) is nodes.String and node.value == "__ipairs"
-        for node in descendants(chunk.main)
-    ):
-        return False  # Inference takes each loop over `ipairs` to count from 1.
     if scopes.environment in scopes.locals.values():
         return False
     return role == "main" or (

@@ -196,10 +196,11 @@ def each_item(table: Value, position: int = 1) -> Iterator[tuple[int, Value]]:
 
 
 def each_raw_item(table: Value) -> Iterator[tuple[int, Value]]:
-    """The same, where `ipairs` itself refuses any other value."""
-    if not isinstance(table, Table):
-        ipairs(table)
-    return each_item(table)
+    """The same, where `ipairs` itself refuses other values, or heeds `__ipairs`."""
+    if isinstance(table, Table) and table.meta_ is None:
+        return each_item(table)
+    # Inference doesn't rely on the type of a key that `__ipairs` may give.
+    return iterate_rows(2, ipairs(table))  # type: ignore[return-value]
 
 
 def each_pair(table: Value) -> Iterator[tuple[Value, ...]]:

@@ -145,7 +145,7 @@ def _generic_for(
     lowering: Lowering, statement: nodes.GenericFor, label: ir.Label
 ) -> None:
     bindings, sources, line = statement.bindings, statement.values, statement.line
-    entries = _entries(lowering, sources) if len(bindings) <= 2 else None
+    entries = _entries(lowering, bindings[0], sources) if len(bindings) <= 2 else None
     if entries is not None:
         return lowering.emit(_for(lowering, statement, bindings, entries, label))
     triple = as_results(*value_list(lowering, sources))
@@ -188,7 +188,9 @@ def _likely_called(lowering: Lowering, expression: nodes.Expression) -> Member |
     return member
 
 
-def _entries(lowering: Lowering, sources: list[nodes.Expression]) -> ir.Entries | None:
+def _entries(
+    lowering: Lowering, key: nodes.Binding, sources: list[nodes.Expression]
+) -> ir.Entries | None:
     """For a loop over `pairs(t)` or `ipairs(t)`."""
     match sources:
         case [nodes.Call(callee=callee, arguments=[table]) as call]:
@@ -201,7 +203,11 @@ def _entries(lowering: Lowering, sources: list[nodes.Expression]) -> ir.Entries 
         return None
     is_proven = callee in lowering.facts.library and not is_open(lowering.facts, table)
     function, argument = items(*value_list(lowering, [table], [lowering.value(callee)]))
-    given = Type(INTEGER) if is_proven and member.iteration == "items" else ANY
+    counts = is_proven and member.iteration == "items"
+    if "__ipairs" in lowering.primitives.version.table_events:
+        variable = lowering.scopes.declared[key]
+        counts &= lowering.facts.type_of_variable(variable).is_only(INTEGER)
+    given = Type(INTEGER) if counts else ANY
     site = ir.Site(call.line, (describe(lowering, callee),))
     return ir.Entries(
         given, ir.EFFECTFUL, function, argument, member.iteration, is_proven, site

@@ -13,12 +13,13 @@ from intopy.languages.lua.types.lattice import (
     ANY,
     INTEGER,
     LENGTH,
+    NEVER,
     STRING,
     TABLE,
     USERDATA,
     Type,
 )
-from intopy.languages.lua.types.lists import CellList, exactly
+from intopy.languages.lua.types.lists import ANY_VALUES, CellList, exactly
 
 _LATEST: Final = {
     member.name: member for member in (*base.MEMBERS, *string.MEMBERS, *table.MEMBERS)
@@ -33,6 +34,20 @@ def _type_tostring(call: Call) -> CellList:
         return ANY if value.kinds & (TABLE | USERDATA) else Type(STRING)
 
     return exactly([call.graph.derive(result, call.values.at(0))])
+
+
+def _type_ipairs_loop(call: Call) -> CellList:
+    """Any table whose items are unknown may have an `__ipairs`."""
+    typing = _LATEST["ipairs"].loop_typing
+    assert typing is not None
+    usual, items = typing(call), items_of(call)
+
+    def unless_unknown(cell: TypeCell) -> TypeCell:
+        unknown = call.graph.derive(lambda it: ANY if it == ANY else NEVER, items)
+        return call.graph.union([cell, unknown])
+
+    cells = [*map(unless_unknown, usual.leading)]
+    return CellList(cells, unless_unknown(NIL_CELL), ANY_VALUES.size)
 
 
 def _type_insert(call: Call) -> CellList | None:
@@ -66,7 +81,15 @@ _COROUTINES: Final = (
 )
 _YIELD: Final = Member("coroutine.yield", keeps_port_rules=True)
 
-LUA_52: Final = (replace(_LATEST["tostring"], typing=_type_tostring), _XPCALL)
+LUA_52: Final = (
+    replace(
+        _LATEST["ipairs"],
+        returns=_LATEST["pairs"].returns,
+        loop_typing=_type_ipairs_loop,
+    ),
+    replace(_LATEST["tostring"], typing=_type_tostring),
+    _XPCALL,
+)
 LUA_51: Final = (
     # With any of these, a chunk's globals may be other than they seem.
     *(Member(name, loads="text") for name in ("getfenv", "module", "setfenv")),
@@ -74,6 +97,7 @@ LUA_51: Final = (
     Member("xpcall", returns=STATUS, catches="always"),
     _renamed("unpack", "table.unpack"),
     _renamed("string.gfind", "string.gmatch"),
+    _LATEST["ipairs"],
     Member("io.open"),
     replace(_LATEST["collectgarbage"], keeps_port_rules=True),
     Member("table.getn", returns=one(LENGTH), exposes="nothing", keeps_port_rules=True),

@@ -126,7 +126,7 @@ def _start(emitter: Speculating, source: ir.Entries, name: str) -> ast.expr:
         [] if source.is_proven else [is_same(function.code, emitter.member("ipairs"))]
     )
     tests += emitter.guards(TABLE, table)
-    if "__ipairs" in emitter.version.table_events and not source.is_proven:
+    if "__ipairs" in emitter.version.table_events and source.type.kinds != INTEGER:
         tests.append(is_none(build.attribute(table.code, "meta_")))
     other = build.call(emitter.support("GenericIterator"), function.code, table.code)
     emitter.emit(
