@@ -1,8 +1,10 @@
 """What Lua 5.1 and LuaJIT add to the library, confined and under limits."""
 
+import tracemalloc
+
 import pytest
 
-from intopy.lua import LuaError, LuaLimitError, LuaRuntime
+from intopy.lua import LuaError, LuaLimitError, LuaMemoryError, LuaRuntime
 
 
 @pytest.mark.parametrize("version", ["5.1", "jit"])
@@ -67,3 +69,59 @@ def test_a_limit_on_memory_counts_what_they_make(made):
         runtime.execute(
             f"local t, text = {{}}, ('\\0'):rep(99) for i = 1, 9e3 do t[i] = {made} end"
         )
+
+
+@pytest.mark.parametrize(
+    ("version", "work"),
+    [
+        ("5.1", "text:rep(1e4, text)"),
+        ("5.1", "text:gsub('g\\0', text)"),
+        ("5.1", "text:gsub('%g', text)"),
+        ("5.1", "text:find(('%g'):rep(2e5))"),
+        ("5.2", "text:gsub('g', text, -1)"),
+        ("5.5", "text:rep(1 << 19)"),
+    ],
+)
+def test_a_limit_on_memory_refuses_before_a_string_is_made(version, work):
+    runtime = LuaRuntime(version=version, max_memory=1 << 20)
+    run = runtime.compile(f"local text = ('g'):rep(5000) {work}")
+    tracemalloc.start()
+    try:
+        with pytest.raises(LuaMemoryError):
+            run()
+        assert tracemalloc.get_traced_memory()[1] < 1 << 20
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_limit_does_not_count_the_separator_that_lua_51_ignores():
+    runtime = LuaRuntime(version="5.1", max_size=10_000)
+    assert runtime.eval("#('a'):rep(5000, 'ignored')") == 5000
+
+
+def test_a_limit_on_time_stops_an_insertion_far_below_the_first_item():
+    runtime = LuaRuntime(version="5.1", max_seconds=0.05)
+    with pytest.raises(LuaLimitError):
+        runtime.execute("table.insert({}, -2e9, 1)")
+    inserted = "local t = {[-1] = 'a', 'b'} table.insert(t, -1, 'c') return "
+    runtime = LuaRuntime(version="5.1", max_steps=1000)
+    assert runtime.execute(inserted + "t[-1], t[0], t[1], t[2]") == (
+        "c",
+        "a",
+        None,
+        "b",
+    )
+
+
+def test_lua_52_reads_no_more_digits_than_a_double_holds():
+    runtime = LuaRuntime(version="5.2", max_steps=100_000)
+    assert runtime.eval("tonumber(('1'):rep(1e6), 2) == math.huge")
+    assert (
+        runtime.eval("tonumber(('0'):rep(1e6) .. '1' .. ('0'):rep(1023), 2)") == 2**1023
+    )
+
+
+def test_only_lua_52_and_55_lack_log10():
+    for version in ("5.1", "5.2", "5.3", "5.5", "jit"):
+        found = LuaRuntime(version=version).eval("math.log10 and math.log10(1000)")
+        assert found == (None if version in ("5.2", "5.5") else 3)

@@ -11,7 +11,7 @@ from typing import Final, TypeAlias
 
 from intopy.runtime.lua.core.errors import library_error
 from intopy.runtime.lua.core.stack import builtin
-from intopy.runtime.lua.core.state import charge, current_state, metamethod
+from intopy.runtime.lua.core.state import current_state, metamethod
 from intopy.runtime.lua.core.values import (
     MAX_INTEGER,
     NO_ENTRIES,
@@ -135,10 +135,9 @@ def insert(
         put(table, end, second)
         return ()
     position = check_integer(second, 2)
-    if _unsigned(position - 1) >= _unsigned(end):
-        if current_state().version.checks_positions:
-            raise argument_error(2, "position out of bounds")
-        charge(max(-position, 0))
+    is_outside = _unsigned(position - 1) >= _unsigned(end)
+    if is_outside and current_state().version.checks_positions:
+        raise argument_error(2, "position out of bounds")
     for target in range(end, position, -1):
         if target == end - 1 and (items := _holding(table, position, target)):
             items[position + 1 : end] = items[position:target]

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from types import FunctionType
 from typing import Final
 
 from intopy.runtime.lua.core.bounded_cache import LONGEST_SHARED
+from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import Function, Results, Table, Value
-from intopy.runtime.lua.library.strings.basics import MAX_SIZE
 from intopy.runtime.lua.library.strings.replacing import expander_for
 from intopy.runtime.lua.operations.calls import first, spread
+from intopy.runtime.lua.patterns.cache import in_latest_terms
 from intopy.runtime.lua.patterns.matches import Found
 from intopy.runtime.lua.patterns.pattern import NOT_LITERAL, Pattern
 from intopy.runtime.lua.sandbox.costs import (
@@ -70,12 +71,21 @@ def pattern_counter(meter: Meter) -> Callable[[FunctionType], FunctionType]:
     def copy(function: FunctionType) -> FunctionType:
         names = function.__globals__ | {
             "compile_pattern": compile_pattern,
+            "in_latest_terms": partial(_in_latest_terms, meter),
             "recall_pattern": {}.get,
             "_expander": expander,
         }
         return FunctionType(function.__code__, names, None, function.__defaults__)
 
     return copy
+
+
+def _in_latest_terms(meter: Meter, pattern: str) -> str:
+    """A version without `%g` may have to go through the pattern's escapes."""
+    is_long = len(pattern) > LONGEST_SHARED
+    if is_long and "%" in pattern and not current_state().version.has_printable_class:
+        pay_for_parsing(meter, len(pattern))
+    return in_latest_terms(pattern)
 
 
 def _span(arguments: Arguments, default_end: int) -> int:
@@ -130,10 +140,11 @@ def _tonumber(meter: Meter, function: Function, arguments: Arguments) -> Results
 
 
 def _rep(meter: Meter, function: Function, arguments: Arguments) -> Results:
-    text, separator = text_at(arguments, 0), text_at(arguments, 2)
+    version, text = current_state().version, text_at(arguments, 0)
+    separator = text_at(arguments, 2) if version.has_rep_separator else ""
     count = max(integer_at(arguments, 1), 0)
     length = max((len(text) + len(separator)) * count - len(separator), 0)
-    if length + len(separator) > MAX_SIZE and length <= meter.max_size:
+    if length + len(separator) > version.max_string_size and length <= meter.max_size:
         return function(*arguments)  # It raises "resulting string too large".
     meter.allocate(length)
     if separator:
@@ -168,8 +179,11 @@ def _gsub(meter: Meter, function: Function, arguments: Arguments) -> Results:
         arguments = (*arguments[:2], _tallied(meter, replacement), *arguments[3:])
     elif "%" in template:
         pay_for_parsing(meter, len(template))
-    elif NOT_LITERAL.isdisjoint(pattern):
-        count = min(subject.count(pattern), integer_at(arguments, 3, len(subject) + 1))
+    elif NOT_LITERAL.isdisjoint(pattern := _in_latest_terms(meter, pattern)):
+        count = subject.count(pattern)
+        limit = integer_at(arguments, 3, count)
+        if limit >= 0 or current_state().version.checks_counts:
+            count = min(count, limit)
         meter.allocate(len(subject) + max(count, 0) * (len(template) - len(pattern)))
     results = function(*arguments)
     meter.check_size(length := size_of([first(results)]))

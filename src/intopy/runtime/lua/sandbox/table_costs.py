@@ -94,10 +94,11 @@ def _shift(
     """`insert` and `remove`, which move items only when they have a position."""
     if len(arguments) < with_position:
         return function(*arguments)
-    table = arguments[0]
-    if not (isinstance(table, Table) and table.meta_ is None):
+    table, position = arguments[0], integer_at(arguments, 1)
+    # Some versions move every key from a negative position on.
+    if position < 0 or not (isinstance(table, Table) and table.meta_ is None):
         return function(_metered_proxy(meter, table), *arguments[1:])
-    moved = len(table.array_) - max(integer_at(arguments, 1), 0)
+    moved = len(table.array_) - position
     if moved > _SHORT_RANGE and not table.size_:
         return function(_metered_proxy(meter, table), *arguments[1:])
     meter.charge(max(moved, 0) // (BYTES_PER_STEP if table.size_ else ITEMS_PER_STEP))

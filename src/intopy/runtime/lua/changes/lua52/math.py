@@ -15,4 +15,4 @@ modf = double_math.modf
 random = scaled_random.lua52_random
 randomseed = scaled_random.lua52_randomseed
 
-maxinteger = mininteger = tointeger = type = ult = None
+log10 = maxinteger = mininteger = tointeger = type = ult = None

@@ -18,6 +18,8 @@ from intopy.runtime.typed_lua.doubles import rounded
 from intopy.runtime.typed_lua.numerals import WHITE_SPACE, has_only_digits
 
 _LARGEST_UNSIGNED: Final = 2**64 - 1
+# So many digits are too large for a double, in any base.
+_DIGITS_OF_INFINITY: Final = 1025
 
 
 @builtin
@@ -31,6 +33,7 @@ def lua52_tonumber(
     is_negative, digits = _sign_and_digits(text)
     if not has_only_digits(digits, radix):
         return None
+    digits = digits.lstrip("0")[:_DIGITS_OF_INFINITY]
     charge(len(digits) // 8)
     number: float = 0
     for digit in digits:

@@ -18,7 +18,6 @@ from intopy.runtime.lua.operations.arguments import (
 
 __all__ = ["byte", "char", "lower", "rep", "reverse", "sub", "upper"]
 
-# The longest string that `rep` makes, or that `packsize` measures.
 # Every version allows strings of this size.
 MAX_SIZE: Final = 2**31 - 1
 _ADDRESS_SPACE: Final = 2**48

@@ -277,10 +277,15 @@ def expander_for(compiled: Pattern, template: str) -> Callable[[Found], Results]
         read = itemgetter(*groups)
         return lambda found: layout % read(found)
 
+    # States of every version share the result, so only a call can choose.
+    loosely = None
+    if error == _BAD_ESCAPE:
+        loosely = expander_for(compiled, _with_strict_escapes(template))
+
     def expand(found: Found) -> Results:
+        if loosely is not None and current_state().version.has_loose_patterns:
+            return loosely(found)
         captures = tuple([compiled.capture(found, group) for group in groups])
-        if error == _BAD_ESCAPE and current_state().version.has_loose_patterns:
-            return expander_for(compiled, _with_strict_escapes(template))(found)
         if error:
             raise library_error(error)
         return layout % captures
