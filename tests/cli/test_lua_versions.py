@@ -151,6 +151,17 @@ def test_lua_code_sees_no_hint_and_python_gets_a_note():
     assert caught.value.__notes__ == [note]
 
 
+def test_a_runtime_notes_the_versions_that_would_accept_a_source():
+    runtime = lua.LuaRuntime(version="5.3")
+    with pytest.raises(lua.LuaSyntaxError, match="near '<'") as caught:
+        runtime.execute("local x <const> = 1")
+    note = 'try version="5.4" or version="5.5", where this source is valid'
+    assert caught.value.__notes__ == [note]
+    with pytest.raises(lua.LuaSyntaxError) as caught:
+        runtime.execute("x = = 1")
+    assert not hasattr(caught.value, "__notes__")
+
+
 def test_check_judges_by_the_version(workspace):
     write({"a.lua": "print(table.create(1), math.pow(2, 2))"})
 

@@ -14,12 +14,12 @@ from intopy.syntax.diagnostics import SourceError
 from intopy.syntax.source import Source
 
 
-def syntax_hint(source: Source) -> str:
+def syntax_hint(source: Source, option: str = "--lua {}") -> str:
     """It parses the source once for each version, so it is only for a report."""
     versions = [version for version in VERSIONS.values() if _accepts(version, source)]
     if not versions or version_of(source) in versions:
         return ""
-    return f"try {choices(versions)}, where this source is valid"
+    return f"try {choices(versions, option)}, where this source is valid"
 
 
 def with_version_hint(error: SourceError) -> SourceError:

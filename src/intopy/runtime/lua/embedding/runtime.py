@@ -19,10 +19,10 @@ from intopy.runtime.lua.interop.protocols import Dynamic
 from intopy.runtime.lua.interop.proxies import LuaObject, LuaTable
 from intopy.runtime.lua.interop.python_objects import AttributeFilter
 from intopy.runtime.lua.library.packages import require
-from intopy.runtime.lua.loader.sources import load_string
+from intopy.runtime.lua.loader.sources import SyntaxFailure, load_string
 from intopy.runtime.lua.operations.indexing import store
 from intopy.runtime.lua.sandbox.memory_limit import MemoryLimit
-from intopy.runtime.lua.sandbox.metering import Meter
+from intopy.runtime.lua.sandbox.metering import LONGEST_PROGRAM, Meter
 from intopy.runtime.lua.sandbox.safe_library import confine, folder_searcher
 from intopy.runtime.lua.startup.opening import open_state
 from intopy.runtime.typed_lua.public_errors import LuaSyntaxError
@@ -191,8 +191,15 @@ def _load(text: str, name: str, state: State) -> Function:
     try:
         return load_string(text, name, state.globals)
     except LuaError as error:
-        message = str(error)
-    raise LuaSyntaxError(message)
+        failure = LuaSyntaxError(str(error))
+        # No limit interrupts the search for a hint, which parses for each version.
+        if (
+            isinstance(error, SyntaxFailure)
+            and len(text) <= LONGEST_PROGRAM
+            and (hint := error.version_hint('version="{}"'))
+        ):
+            failure.add_note(hint)
+    raise failure
 
 
 def lua_type(value: object) -> str | None:

@@ -35,9 +35,18 @@ _BYTE_ORDER_MARK: Final = "\xef\xbb\xbf"
 class SyntaxFailure(LuaError):
     """Its message is Lua's, and `report` prints the compiler's full diagnostics."""
 
-    def __init__(self, message: str, report: Callable[[], None]) -> None:
+    def __init__(
+        self, message: str, report: Callable[[], None], source: object
+    ) -> None:
         super().__init__(message)
         self.report = report
+        self._source = source
+
+    def version_hint(self, option: str = "--lua {}") -> str:
+        """Which other versions would accept the source, if any."""
+        hints = import_module("intopy.languages.lua.version_hints")
+        hint: str = hints.syntax_hint(self._source, option)
+        return hint
 
 
 def running_globals() -> Table:
@@ -155,9 +164,11 @@ def _compile(
                 code = state.compiled_strings[compiled] = own_copy(compiled.code)
     except compiling.CompileError as failure:
         message = failure.reference_message(short_source(name, is_for_parser=True))
+        refusal = partial(SyntaxFailure, message, failure.report, failure.error.source)
         if state.is_main_program:
-            state.latest_syntax_failure = message, partial(_hint, failure.error.source)
-        raise SyntaxFailure(message, failure.report) from None
+            # A copy, since the one that is raised would keep its frames alive.
+            state.latest_syntax_failure = message, refusal().version_hint
+        raise refusal() from None
     if state.meter is not None:
         state.meter.room -= len(content) * _CODE_PER_BYTE + len(name)
     chunk = ChunkInfo(name, compiled.sites)
@@ -165,11 +176,6 @@ def _compile(
     if instrumenter is None or isinstance(content, bytes):
         return main
     return instrumenter.start(main, name, content)
-
-
-def _hint(source: object) -> str:
-    hint: str = import_module("intopy.languages.lua.version_hints").syntax_hint(source)
-    return hint
 
 
 def find_generated(file_names: Iterable[str]) -> tuple[str, str] | None:
