@@ -86,3 +86,15 @@ def test_it_prints_what_lua_prints(tmp_path):
     assert (status, ended.stderr, ended.stdout) == (0, "", expected)
     assert sorted(draft.exact) == ["old.lua"]
     assert "plain.lua" not in {finding.file for finding in draft.findings}
+
+
+def test_constants_are_matched_by_the_rules_of_the_version(tmp_path):
+    """Lua 5.4 has a class `%g`, and no empty match where another has ended."""
+    picking = """
+    local name = ("a"):gsub("%a*", "x")
+    print(require(name))
+    if _VERSION:match("%g") then print("a class") else print("a letter") end
+    """
+    port(tmp_path, main=picking, x="return 'one match'", xx="return 'two matches'")
+    ended = run_ported(tmp_path)
+    assert (ended.stderr, ended.stdout) == ("", "two matches\na letter\n")

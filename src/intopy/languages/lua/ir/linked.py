@@ -19,6 +19,7 @@ from intopy.languages.lua.ir.nodes import (
     Span,
     Statement,
 )
+from intopy.languages.lua.primitives import Primitives, primitives_of
 
 # What a method's first parameter is: an instance, the class that it is called on, or an
 # ordinary argument. An initialiser is Python's `__init__`, whose results are dropped.
@@ -167,6 +168,12 @@ class Program:
     has_exact_bit_operations: bool = False
     # It may load Lua that is no part of the project, and might do anything.
     has_outside_lua: bool = False
+
+    @property
+    def primitives(self) -> Primitives:
+        """Those of its version of Lua, which only matters if it has a module."""
+        found = (module.chunk.primitives for module in self.modules.values())
+        return next(found, None) or primitives_of()
 
     def exported_classes(self, module: Module) -> list[Class]:
         return [it for it in self.classes if it.is_exported and it.module is module]

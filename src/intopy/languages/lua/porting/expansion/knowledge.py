@@ -81,7 +81,8 @@ def value_of(
             ]
             is_known = len(given) == len(parts) and isinstance(given[0], str)
             if is_known and writer.names.keeps_strings():
-                match call_string_function(node.method.value, given):
+                version = writer.names.primitives.version
+                match call_string_function(version, node.method.value, given):
                     case [str(text)]:
                         return Known(text)
         case nodes.Binary():

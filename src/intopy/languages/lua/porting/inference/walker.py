@@ -31,7 +31,6 @@ from intopy.languages.lua.porting.inference.worklist import Worklist
 from intopy.languages.lua.porting.outcome import Cause
 from intopy.languages.lua.porting.record.record import Record
 from intopy.languages.lua.types.lattice import FALSY, MIN_INTEGER, NUMBER, STRING
-from intopy.runtime.lua.core.versions import DEFAULT_VERSION
 
 # A variable, or a field of one.
 Place: TypeAlias = Holder | tuple[ir.Local, str]
@@ -96,10 +95,7 @@ class Walker(Solver):
     ) -> None:
         super().__init__(typing)
         self.program, self.record, self.demoted = program, record, demoted
-        self.version = next(
-            (it.chunk.primitives.version for it in program.modules.values()),
-            DEFAULT_VERSION,
-        )
+        self.version = program.primitives.version
         self.state, self.worklist = State(), Worklist()
         # What each variable may hold when a loop starts again.
         self.carried: dict[ir.Label, dict[Holder, Slot]] = {}

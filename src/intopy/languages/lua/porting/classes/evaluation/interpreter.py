@@ -43,8 +43,8 @@ class Frame:
 
 
 class Interpreter(Operations):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, program: linked.Program) -> None:
+        super().__init__(program.primitives)
         # The variables of every top level that are never assigned again.
         self.top = Frame({})
         self.called: set[ir.Function] = set()

@@ -18,6 +18,7 @@ from intopy.languages.lua.porting.classes.evaluation.values import (
     is_true,
 )
 from intopy.languages.lua.porting.string_calls import call_string_function
+from intopy.runtime.lua.core.versions import Version
 
 _TYPES: Final[dict[type, str]] = {
     type(None): "nil",
@@ -35,6 +36,7 @@ def metafield(value: Value, name: str) -> Value:
 
 
 def call_library(
+    version: Version,
     heap: Heap,
     name: str,
     arguments: Values,
@@ -72,7 +74,9 @@ def call_library(
             return tuple(rest[position - 1 :])
         case "pairs", (Table() as table, *_) if metafield(table, "__pairs") is None:
             return _walk(heap, table), table, None
-        case "ipairs", (Table() as table, *_):
+        case "ipairs", (Table() as table, *_) if (
+            table.metatable is None or not version.has_raw_sequences
+        ):
             return _count(table, index), table, 0
         case "next", (Table() as table, *rest):
             keys = [key for key, _ in heap.entries(table)]
@@ -83,11 +87,11 @@ def call_library(
         case "table.insert", (Table(metatable=None) as table, value):
             heap.set(table, heap.length(table) + 1, value)
             return ()
-        case "table.unpack", (Table(metatable=None) as table,):
+        case "table.unpack" | "unpack", (Table(metatable=None) as table,):
             return tuple(table.fields[it + 1] for it in range(heap.length(table)))
         case _ if name.startswith("string."):
             plain = [it for it in arguments if isinstance(it, (str, int, float))]
-            results = call_string_function(name.removeprefix("string."), plain)
+            results = call_string_function(version, name.removeprefix("string."), plain)
             if results is not None and len(plain) == len(arguments):
                 return tuple(results)
     raise Undecided

@@ -21,7 +21,7 @@ from intopy.languages.lua.porting.classes.evaluation.values import (
     Values,
     as_key,
 )
-from intopy.languages.lua.primitives import primitives_of
+from intopy.languages.lua.primitives import Primitives
 from intopy.languages.lua.primitives.members import Member
 
 _DEEPEST: Final = 24
@@ -30,7 +30,8 @@ _STEPS: Final = 50_000
 
 
 class Operations(ABC):
-    def __init__(self) -> None:
+    def __init__(self, primitives: Primitives) -> None:
+        self.primitives = primitives
         self.heap = Heap()
         self.depth = self.epoch = 0
         self._steps = _STEPS
@@ -67,7 +68,12 @@ class Operations(ABC):
                     )
                 case Member():
                     return call_library(
-                        self.heap, callee.name, arguments, self.call, self.index
+                        self.primitives.version,
+                        self.heap,
+                        callee.name,
+                        arguments,
+                        self.call,
+                        self.index,
                     )
                 case Native():
                     return callee.call(arguments)
@@ -90,7 +96,7 @@ class Operations(ABC):
                 return first(self.call(handler, (table, key)))
             table = handler
         if isinstance(table, str) and isinstance(key, str):
-            member = primitives_of().find(f"string.{key}")
+            member = self.primitives.find(f"string.{key}")
             if member is not None:
                 return member
         raise Undecided

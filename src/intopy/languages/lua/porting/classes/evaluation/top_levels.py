@@ -68,7 +68,7 @@ class Declaration:
 class TopLevels(Interpreter):
     def __init__(self, program: linked.Program, skipped: Set[Node]) -> None:
         """`skipped` has calls and stores to pass over, as if only a run did them."""
-        super().__init__()
+        super().__init__(program)
         self._skipped = skipped
         self._index_only: dict[Table, Table] = {}
         self.events: list[Event] = []

@@ -58,7 +58,7 @@ class _Refused(Exception):
 
 class ArgumentChecks(Interpreter):
     def __init__(self, program: linked.Program) -> None:
-        super().__init__()
+        super().__init__(program)
         self._kinds: dict[ir.Local, int] = {}
         self._listed: dict[ir.Local, int] = {}
         for module in program.modules.values():

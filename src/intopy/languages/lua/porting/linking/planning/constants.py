@@ -188,4 +188,5 @@ class Constants:
         table, _, name = path.partition(".")
         plain = [each for each in values if not isinstance(each, Present)]
         is_plain = table == "string" and len(plain) == len(values)
-        return call_string_function(name, plain) if is_plain else None
+        version = self.names.primitives.version
+        return call_string_function(version, name, plain) if is_plain else None
