@@ -80,7 +80,9 @@ def translate_tree(
     else:
         emitter = (FastEmitter if is_optimised else PlainEmitter)(chunk, limits)
     has_bindings = _has_bindings(options) and not is_fragment
-    exports = find_exports(tree, scopes, facts) if has_bindings else None
+    exports = (
+        find_exports(tree, scopes, facts, emitter.version) if has_bindings else None
+    )
     if exports is not None:
         emitter.imports.public.update(attribute_names(exports).values())
     body = emitter.top_level()

@@ -1,4 +1,4 @@
-"""Finding the fields of the table that a chunk returns.
+"""Finding the fields of the table that a chunk returns, or that `module` makes.
 
 The result is not a proof, so at run time the bindings look each field up by name.
 """
@@ -12,6 +12,7 @@ from intopy.languages.lua.scopes.variables import Scopes, Variable
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.walking import AnyNode, children
 from intopy.languages.lua.types.lattice import ANY_KIND, FUNCTION, TABLE
+from intopy.runtime.lua.core.versions import Version
 
 
 @dataclass(slots=True, eq=False)
@@ -27,15 +28,22 @@ class Export:
     locals: dict[nodes.Binding, Export] = field(default_factory=dict)
 
 
-def find_exports(chunk: nodes.Chunk, scopes: Scopes, facts: Facts) -> Export | None:
-    """Nothing for a chunk that never returns a value."""
+def find_exports(
+    chunk: nodes.Chunk, scopes: Scopes, facts: Facts, version: Version
+) -> Export | None:
+    """Nothing for a chunk that neither returns a value nor calls `module`."""
     returns = [each for each in scopes.functions[chunk.main].returns if each.values]
-    if not returns:
+    reader, statements = _Reader(scopes, facts), chunk.main.body.statements
+    opening = None
+    if version.has_function_environments:
+        opening = next(filter(reader.calls_module, statements), None)
+    if not returns and opening is None:
         return None
-    reader = _Reader(scopes, facts)
-    for statement in chunk.main.body.statements:
+    for statement in statements:
+        if statement is opening:
+            reader.forget_globals()
         reader.read(statement)
-    exports = reader.value(returns[-1].values[0])
+    exports = reader.value(returns[-1].values[0]) if returns else reader.module()
     reader.read_later_changes()
     exports.locals = {
         binding: reader.variables[variable]
@@ -51,6 +59,26 @@ class _Reader:
         self.facts = facts
         self.variables: dict[Variable | str, Export] = {}
         self.functions: list[nodes.Function] = []
+
+    def calls_module(self, statement: nodes.Statement) -> bool:
+        match statement:
+            case nodes.CallStatement(call=nodes.Call(callee=nodes.Name() as name)):
+                return self.key(name) == "module"
+        return False
+
+    def forget_globals(self) -> None:
+        self.variables = {
+            key: it for key, it in self.variables.items() if not isinstance(key, str)
+        }
+
+    def module(self) -> Export:
+        """The globals' table, with the functions that it is known to have."""
+        functions = {
+            key: it
+            for key, it in self.variables.items()
+            if isinstance(key, str) and it.function is not None
+        }
+        return Export(TABLE, fields=functions)
 
     def read(self, root: nodes.Statement) -> None:
         """Follows a statement of the chunk itself, and all of its branches."""

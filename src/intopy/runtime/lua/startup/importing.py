@@ -10,7 +10,7 @@ from intopy.runtime.generated import ORIGIN_KEY, Origin
 from intopy.runtime.lua.core.errors import LuaError
 from intopy.runtime.lua.core.stack import CHUNK_KEY, ChunkInfo
 from intopy.runtime.lua.core.state import State, active_state
-from intopy.runtime.lua.core.values import Value, from_text
+from intopy.runtime.lua.core.values import Table, Value, from_text
 from intopy.runtime.lua.loader.chunks import (
     RUN_KEY,
     Run,
@@ -134,12 +134,21 @@ def already_required(run: Run, path: str) -> Value:
     return index(run.state.registry["_LOADED"], name)
 
 
+def _exports(run: Run) -> Value:
+    """What the chunk has returned, or else the table that `module` has made for it."""
+    result = first(run.results)
+    if result is None and run.state.version.has_function_environments:
+        made = index(run.state.registry["_LOADED"], first(run.arguments))
+        return made if isinstance(made, Table) else None
+    return result
+
+
 def publish(run: Run, path: str) -> Value:
     """Records the chunk's result in `package.loaded`, and returns it."""
     if exact_source_of(path) in IMPORT_ARGUMENTS:
-        return first(run.results)  # Lua asked for it, and `require` will record it.
+        return _exports(run)  # Lua asked for it, and `require` will record it.
     name = str(run.arguments[0])
-    exports = already_required(run, path) or first(run.results)
+    exports = already_required(run, path) or _exports(run)
     run.state.module_files.pop(name, None)
     if name not in library_of(run.state.version) and exports is not None:
         store(run.state.registry["_LOADED"], name, exports)
