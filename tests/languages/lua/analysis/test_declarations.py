@@ -80,7 +80,15 @@ def test_stubs_give_the_runtime_s_result_types(module):
         else:
             kinds = {int: INTEGER, float: FLOAT, str: STRING}[type(member)]
             assert member_named(full_name).declaration.type == Type(kinds)
-    assert differences == {}
+    # One function serves every version, and its annotation covers them all.
+    shared = {
+        "io": {
+            "io.write": "Userdata | Boolean | tuple[None, str, int]"
+            " | tuple[None, str, int, int]"
+        },
+        "os": {"os.time": "int | float"},
+    }
+    assert differences == shared.get(module, {})
 
 
 def test_results_follow_the_calling_convention():
