@@ -4,7 +4,14 @@ import json
 from pathlib import Path
 
 import pytest
-from command_line import intopy, modules_imported, output_of, python, write
+from command_line import (
+    intopy,
+    modules_imported,
+    not_under_wine,
+    output_of,
+    python,
+    write,
+)
 
 import intopy as package
 from intopy import lua
@@ -183,3 +190,55 @@ def test_check_knows_the_globals_that_module_makes(workspace):
     write({"main.lua": "require('old') print(old.size, other)"})
     output = intopy("check", ".", "--lua", "5.1")[1]
     assert "'other'" in output and output.count("undefined-global") == 1
+
+
+OLD_LIBRARY = """function outside() end
+module(..., package.seeall)
+limit = 3
+function key(n)
+  if n > 100 then return "\\q" end
+  return "page:" .. n / 2
+end
+"""
+
+
+def test_a_library_that_calls_module_is_imported_as_its_table(workspace):
+    options = {"library": True, "version": "5.1"}
+    for name, optimise in (("plain", False), ("fast", True), ("needed", False)):
+        text = package.transpile(
+            OLD_LIBRARY, name=f"{name}.lua", optimise=optimise, **options
+        )
+        write({f"{name}.py": text})
+    user = "require 'needed' return {key = needed.key, limit = needed.limit}"
+    write({"user.py": package.transpile(user, name="user.lua", **options)})
+    write({"hooked.lua": OLD_LIBRARY})
+    program = """import intopy, plain, fast, user, needed
+intopy.install(version="5.1")
+import hooked
+for each in (plain, fast, user, needed, hooked):
+    print(each.key(10), each.limit, "outside" in dir(each))"""
+    assert output_of(python("-c", program)) == "page:5 3 False\n" * 5
+
+
+def test_coverage_reads_a_source_by_the_projects_version(workspace):
+    settings = '[tool.coverage.run]\nplugins = ["intopy.coverage_plugin"]\n'
+    write({"pyproject.toml": settings + SETTING.replace("5.3", "5.1")})
+    write({"old.lua": OLD_LIBRARY.replace("then ", "then\n")})
+    code = "print(require('old').key(10))"
+    output_of(python("-m", "coverage", "run", "-m", "intopy", "run", "-e", code))
+    report = python("-m", "coverage", "json", "-qo-", "--include=old.lua")
+    assert json.loads(output_of(report))["files"]["old.lua"]["missing_lines"] == [6]
+
+
+def test_the_setting_is_found_after_a_hash_in_a_string(workspace):
+    write({"pyproject.toml": 'tool.intopy = {source = "c#", lua = "5.1"}'})
+    assert output_of(intopy("run", "-e", "print(_VERSION)")) == "Lua 5.1\n"
+
+
+@not_under_wine
+def test_run_needs_no_current_folder(workspace):
+    program = """import os, runpy, sys
+os.mkdir("gone"), os.chdir("gone"), os.rmdir("../gone")
+sys.argv[1:] = ["run", "-e", "print(1)"]
+runpy.run_module("intopy", run_name="__main__")"""
+    assert output_of(python("-P", "-c", program)) == "1\n"

@@ -4,7 +4,10 @@ import os
 
 
 def find_project_file(folder: str) -> str | None:
-    folder = os.path.abspath(folder)
+    try:
+        folder = os.path.abspath(folder)
+    except FileNotFoundError:
+        return None  # The current folder has been removed.
     while not os.path.isfile(path := os.path.join(folder, "pyproject.toml")):
         if folder == os.path.dirname(folder):
             return None
@@ -21,6 +24,7 @@ def may_set(key: str, folder: str = os.curdir) -> bool:
         # UTF-16 has zeros between the letters.
         text = file.read().translate(None, b"\0 \t\"'")
     # A key starts a line, or follows a dot, a brace or a comma.
-    code = b"".join(b"." + line.partition(b"#")[0] for line in text.splitlines())
+    # Any other `#` may be in a string.
+    code = b"".join(b"." + line for line in text.splitlines() if line[:1] != b"#")
     keys = code.replace(b"{", b".").replace(b",", b".")
     return b"intopy" in text and f".{key}=".encode() in keys
