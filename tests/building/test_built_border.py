@@ -171,6 +171,7 @@ end
 
 local box = setmetatable({content = "é"}, m.Box)
 print(box:size(), box(true), m.Box.kind(1), m.Box:of(false):size(), (m.Box:label()))
+print(m.second_call(m.Box.label, m.Box))
 
 -- Lua would name its own lines here, so no pcall may read these messages.
 show(m.broken, 1)
@@ -208,13 +209,14 @@ refused
 40\t4\t2\ttrue
 64\t2\t11\t7
 string 2\tboolean tru\tnumber 1\tboolean fal\tbox
+box
 refused
 refused
 refused
 refused
 refused
 refused
-script:27: blamed
+script:28: blamed
 refused
 """
 

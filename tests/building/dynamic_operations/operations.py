@@ -9,7 +9,6 @@ from math import inf
 from random import Random
 
 from intopy.ported import (
-    as_key,
     expect,
     find_pattern,
     match_pattern,
@@ -61,7 +60,6 @@ from intopy.runtime.lua.current import string as current_string
 from intopy.runtime.lua.current import type_of
 from intopy.runtime.lua.records import record
 from intopy.runtime.lua.stdlib import (
-    getmetatable,
     math,
     rawget,
     setmetatable,
@@ -286,9 +284,6 @@ def one_operand() -> list[Callable[[Value], object]]:
         lambda a: call(a),
         lambda a: negate(a),
         lambda a: tonumber(a),
-        lambda a: getmetatable(a),
-        lambda a: (as_key(a, str), as_key(a, int | bool), as_key(a, Task)),
-        lambda a: expect(a, object) if not isinstance(a, Table) else None,
         lambda a: (type_of(a), current_string.upper(a)),
         lambda a: (
             math.abs(a),

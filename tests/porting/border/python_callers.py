@@ -110,6 +110,11 @@ def inner_calls() -> list[str]:
     ]
 
 
+def second_call(function: Value, argument: Value) -> Value:
+    call(function, argument)
+    return call(function, argument)
+
+
 def either(first: Value, second: Value = 2) -> Value:
     return second if first is None or first is false else first
 

@@ -86,7 +86,7 @@ def lua_function(
     if receiver is not None and signature.parameters:
         signature = signature._replace(parameters=(receiver, *signature.parameters[1:]))
     made = _wrapper(border, front, signature, defaults_of(front))
-    vars(made).update(stands_for_=function, signature_=signature)
+    vars(made).update(stands_for_=function, signature_=signature, front_=front)
     PORTS.stand_ins[id(function)] = made
     is_plain = type(front) is FunctionType and not hasattr(front, "__wrapped__")
     if is_plain and "<" not in front.__qualname__:

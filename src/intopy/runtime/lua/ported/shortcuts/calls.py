@@ -43,7 +43,8 @@ class Target:
 
     def __init__(self, wrapper: Any) -> None:
         parameters, _, result = wrapper.signature_
-        self.function: Final = wrapper.stands_for_
+        # The front of a method may call a copy of it: see `compiled.py`.
+        self.function: Final = getattr(wrapper.front_, "compiled_", wrapper.stands_for_)
         self.border: Final[Border] = wrapper.plain_border_
         self.checks: Final = [Check(each) for each in parameters]
         self.result: Final[declared.Declared] = result

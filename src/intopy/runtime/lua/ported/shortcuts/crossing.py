@@ -63,8 +63,8 @@ class Check:
         self.takes_nil: Final = type(None) in declared.unchanged
         self.takes_int: Final = int in declared.unchanged
         self.takes_float: Final = float in declared.unchanged
-        self.takes_str: Final = str in declared.origins or declared is _OBJECT
-        self.takes_bool: Final = bool in declared.origins or declared is _OBJECT
+        self.takes_str: Final = str in declared.origins
+        self.takes_bool: Final = bool in declared.origins
         self.takes_table: Final = TABLE in declared.origins
         self.classes: Final[set[type]] = set()
         self.containers: Final = {it for it in declared.members if it.arguments}
@@ -134,17 +134,6 @@ class Site(Generic[T]):
         if typed is UNKNOWN:
             typed = self._expect_slowly(value)
         result: T = typed
-        return result
-
-    def as_key(self, value: Value) -> T | None:
-        typed: Any = UNKNOWN
-        if type(value) is not float:
-            typed = self.check().quick(self._border, value)
-            if typed is UNKNOWN and is_shared(value):
-                return None
-        if typed is UNKNOWN:
-            typed = self._border.as_key(value, self._annotation())
-        result: T | None = typed
         return result
 
     def _expect_slowly(self, value: Any) -> Any:

@@ -5,42 +5,20 @@ from __future__ import annotations
 from math import floor
 from typing import Any, Final
 
-from intopy.runtime.lua.core import state
-from intopy.runtime.lua.core.values import Function, Value
+from intopy.runtime.lua.core.values import Value
 from intopy.runtime.lua.library import base, sequences
 from intopy.runtime.lua.library.numbers import math_functions
 from intopy.runtime.lua.library.strings import formatting, replacing
-from intopy.runtime.lua.operations.calls import callee
 from intopy.runtime.lua.patterns import cache, pattern
-from intopy.runtime.lua.ported import current as ported_current
 from intopy.runtime.lua.ported import patterns
-from intopy.runtime.lua.ported.border import Border
 from intopy.runtime.lua.ported.shortcuts.crossing import list_of
-from intopy.runtime.lua.ported.shortcuts.tables import index, is_plain
-from intopy.runtime.lua.ported.shortcuts.values import TABLE, is_number, lua_type
+from intopy.runtime.lua.ported.shortcuts.tables import is_plain
+from intopy.runtime.lua.ported.shortcuts.values import is_number
 
-_STATE: Final = state.DEFAULT_STATE
-_TYPE: Final[object] = base.lua_type
 _RECALL: Final[Any] = cache.recall_pattern
 _NOT_LITERAL: Final = pattern.NOT_LITERAL
 # Each shows an integer of up to 14 digits as just those.
 _WHOLE_FORMATS: Final = {"%d", "%.14g", "%.15g", "%.16g", "%.17g"}
-
-
-def current(border: Border, title: str, name: str) -> Function:
-    """`current.TITLE.NAME`."""
-    return callee(index(border, index(border, _STATE.globals, title), name))
-
-
-def type_of(border: Border, value: Value) -> Value:
-    if index(border, _STATE.globals, "type") is _TYPE:
-        return lua_type(value)
-    return ported_current.type_of(value)
-
-
-def getmetatable(value: Any) -> Value:
-    has_none = isinstance(value, TABLE) and value.meta_ is None
-    return None if has_none else base.getmetatable(value)
 
 
 def gsub(subject: Value, text: Value, replacement: Value) -> tuple[str, int]:

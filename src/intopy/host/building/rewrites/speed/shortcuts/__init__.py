@@ -28,7 +28,6 @@ from intopy.host.building.rewrites.editing import (
 from intopy.host.building.rewrites.speed.shortcuts.bare_values import may_stay_bare
 
 _RUNTIME: Final = "intopy.runtime.lua"
-_CURRENT: Final = f"{_RUNTIME}.ported.current"
 _HOMES: Final = (_RUNTIME, f"{_RUNTIME}.stdlib")
 _TABLE: Final = f"{_RUNTIME}.core.values.Table"
 _BYTES: Final = "intopy.ported.byte_strings"
@@ -42,7 +41,6 @@ _PLAIN: Final = {
     ("string.format", 2): "library.format_one",
     ("match_pattern", 2): "library.match_pattern",
     ("find_pattern", 2): "library.find_pattern",
-    ("getmetatable", 1): "library.getmetatable",
     ("tonumber", 1): "library.tonumber",
     ("math.abs", 1): "library.absolute",
     ("math.floor", 1): "library.round_down",
@@ -50,7 +48,6 @@ _PLAIN: Final = {
     ("rawget", 2): "tables.rawget",
     ("store", 3): "tables.store",
 }
-_CONVERSIONS: Final = ("to_lua", "expect", "as_key")
 _PATTERNS: Final = ("find_pattern", "match_pattern")
 _LOOPS: Final = {"each_pair": "loops.Pairs", "each_item": "loops.Items"}
 _MOST_ARGUMENTS: Final = 4
@@ -141,17 +138,12 @@ class _Module:
         source, name = self._imported.get(getattr(uncast(owner), "id", ""), ("", ""))
         if isinstance(function, ast.Attribute):
             name = f"{name}.{function.attr}"
-        is_luas = source in _HOMES or name in (*_CONVERSIONS, *_PATTERNS)
+        is_luas = source in _HOMES or name in ("to_lua", "expect", *_PATTERNS)
         is_plain = not any(isinstance(it, ast.Starred) for it in node.args)
         is_shadowed = not self._types.full_name(function)
         return (
             (name, node.args) if is_luas and is_plain and not is_shadowed else ("", [])
         )
-
-    def _current(self, node: ast.expr) -> str:
-        """Its name, if it stands for a part of a library that Lua code may replace."""
-        source, name = self._imported.get(getattr(node, "id", ""), ("", ""))
-        return name if source == _CURRENT and self._types.full_name(node) else ""
 
     def _dynamic_call(self, node: ast.AST) -> tuple[str, list[ast.expr]]:
         """The shortcut for it, and its function and arguments."""
@@ -205,16 +197,6 @@ class _Module:
         match node:
             case ast.Attribute(_, name) if table := self._bare_operands(node):
                 return self._call("tables.field", border, *table, ast.Constant(name))
-            case ast.Attribute(owner, name, ast.Load()) if title := self._current(
-                owner
-            ):
-                names = ast.Constant(title), ast.Constant(name)
-                return self._call("library.current", border, *names)
-            case ast.Call(owner, [value], []) if self._current(owner) == "type_of":
-                is_spread = isinstance(value, ast.Starred)
-                return (
-                    None if is_spread else self._call("library.type_of", border, value)
-                )
             case ast.Subscript(value, key, ast.Load()):
                 is_table = self._types.has_class(uncast(value), _TABLE)
                 return self._call(index, border, value, key) if is_table else None
@@ -242,7 +224,7 @@ class _Module:
             case "to_lua", [value]:
                 shortcut = "crossing.to_bare" if is_bare else "crossing.to_lua"
                 return self._call(shortcut, border, value)
-            case name, [value, kind] if name in _CONVERSIONS and self._has_site(kind):
+            case "to_lua" | "expect" as name, [value, kind] if self._has_site(kind):
                 return call(f"{self._site(uncast(kind))}.{name}", value)
             case name, given if (name, len(given)) in _PLAIN:
                 return self._call(_PLAIN[name, len(given)], *given)
