@@ -114,6 +114,7 @@ print(pickle.loads(pickle.dumps(either)) is copy.copy(either))
 for value in (1, 2.5, 2**63 - 1, "a", "é", True, False, None, values, {"a": 1}):
     print(either(value), either(False, value) == value, end=" ")
 print(either(values) is values, either.__name__, either(second=True, first=None))
+print(m.rejects(m.same, False), m.rejects_nil(either))
 for arguments in [(2**63,), (), (1, 2, 3), ([], 2**63)]:
     try:
         either(*arguments)
@@ -139,6 +140,7 @@ True True
 True
 1 True 2.5 True {2**63 - 1} True a True é True True True 2 True 2 True \
 [True, 'é', False] True {{'a': 1}} True True either True
+True True
 PortError
 TypeError
 TypeError

@@ -119,6 +119,18 @@ def either(first: Value, second: Value = 2) -> Value:
     return second if first is None or first is false else first
 
 
+def same(value: Value) -> Value:
+    return value
+
+
+def rejects(test: Callable[[Value], Value], value: Value) -> bool:
+    return test(value) is false
+
+
+def rejects_nil(test: Callable[[Value, Value], Value]) -> bool:
+    return test(None, false) is false
+
+
 class Meter:
     __lua_new__ = ".new"
     __lua_patched__ = True

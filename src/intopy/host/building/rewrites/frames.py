@@ -10,7 +10,7 @@ from __future__ import annotations
 import ast
 from typing import Final
 
-from mypy.nodes import TypeInfo
+from mypy.nodes import TypeInfo, Var
 from mypy.types import AnyType, FunctionLike, TypeType
 
 from intopy.host.building.dynamic_parts import (
@@ -24,7 +24,7 @@ from intopy.host.building.dynamic_parts import (
     takes_any_values,
     words_in,
 )
-from intopy.host.building.inference import classes_of
+from intopy.host.building.inference import Types, classes_of, members
 from intopy.host.building.package import Module, Package
 from intopy.host.building.rewrites.editing import (
     add_to_top,
@@ -33,6 +33,7 @@ from intopy.host.building.rewrites.editing import (
     own_nodes,
     replace_statements,
     statements,
+    uncast,
 )
 from intopy.host.building.rewrites.outlines import key_of
 
@@ -44,6 +45,15 @@ from {_BORDER}.compiled import CLOSURE_KEYS as _intopy_keys
 """
 # The border finds it by this name, `OUTWARD_KEY`.
 _OUTWARD: Final = f"from {_BORDER}.border import outward as _intopy_outward"
+_TABLE: Final = "intopy.runtime.lua.core.values.Table"
+# Only a function that may convert has that attribute, so others need no frame.
+_FRAMED: Final = f"""
+from builtins import hasattr as _intopy_hasattr
+from typing import TypeVar as _intopy_TypeVar
+_intopy_Callee = _intopy_TypeVar("_intopy_Callee")
+def _intopy_framed(callee: "_intopy_Callee") -> "_intopy_Callee":
+    return {_FRONTS}[""](callee) if _intopy_hasattr(callee, "for_the_port_") else callee
+"""
 # These act on the module that calls them.
 _MODULE_READERS: Final = ("open_module", "provide")
 # What these give depends on whose code calls them.
@@ -62,6 +72,7 @@ def add_frames(package: Package) -> None:
     for module in modules:
         if is_open(module):
             _look_up_from_frames(module, package, converting, decorated)
+            _call_values_from_frames(module, package.types)
         for each, key in _need_frames(module).items():
             each.function.decorator_list.append(
                 expression(f"{_fronts(module)}[{key!r}]")
@@ -135,6 +146,26 @@ def _call_from_frame(module: Module, node: ast.Call) -> None:
             way, node.args = "spread", [ast.List(node.args, ast.Load())]
     node.args.insert(0, node.func)
     node.func = expression(f"{_fronts(module)}.{way}")
+
+
+def _call_values_from_frames(module: Module, types: Types) -> None:
+    """Python may hand back a function that converts for any caller but the port."""
+    for node in [*ast.walk(module.tree)]:
+        if isinstance(node, ast.Call) and _is_dynamic_callback(
+            uncast(node.func), types
+        ):
+            _fronts(module)
+            add_to_top(module, _FRAMED)
+            node.func = call("_intopy_framed", node.func)
+
+
+def _is_dynamic_callback(callee: ast.expr, types: Types) -> bool:
+    """Whether it is a function value with Lua's types anywhere in its signature."""
+    is_value = isinstance(types.definition(callee), Var | None)
+    if not is_value or types.full_name(callee).startswith("intopy."):
+        return False
+    kinds = members(types.of(callee))
+    return any(isinstance(it, FunctionLike) and _TABLE in str(it) for it in kinds)
 
 
 def _look_up_from_frames(
