@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import product
 from math import inf
 from random import Random
+from types import MethodType
 
 from intopy.ported import (
     expect,
@@ -282,6 +283,7 @@ def one_operand() -> list[Callable[[Value], object]]:
         lambda a: first(lua_next(a)) is None,
         lambda a: (fields(a).x, fields(a).name, fields(a).following),
         lambda a: call(a),
+        lambda a: callee(MethodType(echo, Task(1)))(a),
         lambda a: negate(a),
         lambda a: tonumber(a),
         lambda a: (type_of(a), current_string.upper(a)),

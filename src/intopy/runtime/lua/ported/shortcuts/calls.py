@@ -109,8 +109,10 @@ def results_of(
     border: Border, count: int, function: Value, a: Value, b: Value, c: Value, d: Value
 ) -> Results:
     """`callee(function)(a, ...)`, with `count` arguments. They may be bare."""
-    if type(function) is _METHOD and count < MOST_ARGUMENTS:
-        bound: Any = function
+    bound: Any = function
+    is_method = type(function) is _METHOD and count < MOST_ARGUMENTS
+    # An instance's own method must get that, which would be taken for a bare one.
+    if is_method and type(bound.__self__) not in CLASSES:
         count, function, a, b, c, d = count + 1, bound.__func__, bound.__self__, a, b, c
     if type(function) is not FUNCTION:
         function = callee(function)
@@ -172,7 +174,7 @@ def less(border: Border, left: Value, right: Value) -> bool:
     if not isinstance(left, STAND_IN):
         return lua_less(left, right)
     a, b = _instance(left), _instance(right)
-    if type(a) is not type(b) or not _orders_itself(type(a), left):
+    if a is None or type(a) is not type(b) or not _orders_itself(type(a), left):
         return lua_less(left, right)
     try:
         return (a < b) is True
