@@ -71,9 +71,31 @@ SCHEME = """
 (display (shares -1))
 (display (shares 4))
 """
+SPIN = """
+(define (spin n) (if (< n 0) n (spin (remainder (+ n 1) 7))))
+(display (spin -1))
+"""
+ALARM = """
+import signal
+from sample import spin
+
+def give_up(*_):
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    signal.alarm(20)
+    raise TimeoutError
+
+signal.signal(signal.SIGALRM, give_up)
+try:
+    signal.setitimer(signal.ITIMER_REAL, 0.05)
+    spin.spin(0)
+except TimeoutError:
+    print(" stopped")
+"""
 MIXED = {
     "__init__.py": "\ufeff'Café.'\r\ndef half(n: int) -> int: return n // 2\r\n"
-    "from .plain import share\r\n",
+    "from .plain import share\r\n"
+    "from typing import TYPE_CHECKING\nif TYPE_CHECKING: from . import latin\n"
+    "def word() -> str: return latin.word()",
     "__main__.py": "from . import half, share\nprint(half(share(8, 2)))",
     "plain.py": PLAIN,
     "a.txt": "data",
@@ -95,6 +117,7 @@ MIXED = {
     "pool.py": POOL,
     "types.py": "def word() -> str: return 'café'",
     "scheme.py": transpile(SCHEME, "scheme"),
+    "spin.py": transpile(SPIN, "scheme"),
     "monkey.py": transpile("puts(3)", "monkey"),
     "grammar.py": transpile("start: NUMBER", "grammar"),
 }
@@ -136,9 +159,11 @@ def test_the_report_says_what_stays_interpreted(mixed):
         "star": "it has an `import *`",
         "scheme": "it is Scheme, whose runtime reads frames, but these procedures are"
         " compiled: fib, halved, shares, early",
+        "spin": "it is Scheme, whose runtime reads frames, but these procedures are"
+        " compiled: spin",
     }
     report = output_of(run_build(mixed.source, "-o", mixed.folder))
-    assert "11 compiled, 7 interpreted" in report
+    assert "11 compiled, 8 interpreted" in report
     assert "  sample/monkey.py: build does not support Monkey\n" in report
 
 
@@ -155,6 +180,15 @@ def test_scheme_prints_and_fails_the_same(mixed):
     assert (status, output, errors) == mixed.run_source("-m", "sample.scheme")
     assert "(6765 0.5625 2 " in output and output.endswith("division by zero0")
     assert errors.endswith(":7: division by zero\n")
+
+
+def test_a_signal_handlers_exception_stops_a_scheme_procedure(mixed):
+    assert output_of(mixed.run("-c", ALARM)) == "-1 stopped\n"
+
+
+def test_a_package_gets_a_submodule_that_is_imported_later(mixed):
+    text = "import sample.latin; print(sample.latin.word() == sample.word())"
+    assert output_of(mixed.run("-c", text)) == "True\n"
 
 
 def test_only_a_program_changes_the_collectors_pace(depot):

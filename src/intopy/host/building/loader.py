@@ -196,12 +196,13 @@ def _refuse(owner: ModuleType | type, name: str, *given: object) -> None:
     """`given` is the new value, or nothing for a deletion."""
     old = vars(owner).get(name, _refuse)
     for new in given:
+        # Python binds a submodule in its package when it first imports it.
+        is_submodule = new is sys.modules.get(f"{owner.__name__}.{name}", _refuse)
         # Lua's runtime wraps some methods, for Python's calls alone.
-        if (
-            new is old
-            or type(new) is _Default
-            or getattr(new, "for_the_port_", 0) is old
-        ):
+        is_wrapper = getattr(new, "for_the_port_", 0) is old
+        if new is old or type(new) is _Default or is_wrapper:
+            return
+        if is_submodule and name not in vars(owner):
             return
     raise AttributeError(
         f"cannot replace {owner.__name__}.{name} in a build, since compiled code"

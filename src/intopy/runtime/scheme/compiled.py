@@ -11,9 +11,16 @@ from functools import wraps
 from importlib import import_module
 from typing import Any, Final
 
+from intopy.runtime.scheme.values import SchemeError
+
 ENTRY_PREFIX: Final = "_enter_"
 # In a module's namespace, each such procedure's original and its front, by name.
 _PAIRS_KEY: Final = "__intopy_compiled__"
+# What arithmetic can raise. Any other is a signal handler's, and must get out.
+_FAILURES: Final = (
+    *(SchemeError, ArithmeticError, ValueError, TypeError),
+    *(NameError, RecursionError, MemoryError),
+)
 
 
 def use_compiled(namespace: dict[str, Any], home: str, name: str) -> None:
@@ -26,7 +33,7 @@ def use_compiled(namespace: dict[str, Any], home: str, name: str) -> None:
     def front(*arguments: object, **named: object) -> object:
         try:
             return compiled(*arguments, **named)
-        except Exception:
+        except _FAILURES:
             pass
         # Or each call within it would be tried compiled again.
         namespace.update({key: own for key, (own, _) in pairs.items()})
