@@ -32,12 +32,14 @@ _HELPERS: Final = re.compile(
 _COPIED_CLASSES: Final = ("Cell",)
 
 
-def add_helpers(package: Package, refused: Collection[str], is_last: bool) -> None:
+def add_helpers(package: Package, refused: Collection[str], with_runtime: bool) -> None:
     """`refused` has the paths of any copies that mypyc could not compile.
 
-    Rewrites know the functions of Lua's runtime by their imports, so those come last.
+    Rewrites know the functions of Lua's runtime by their imports, so those must be
+    added after them, by `with_runtime`.
     """
-    copier = _Copier(package, refused, runtime_functions.FUNCTIONS if is_last else {})
+    runtime = runtime_functions.FUNCTIONS if with_runtime else {}
+    copier = _Copier(package, refused, runtime)
     for module in package.compiled:
         copier.redirect_imports(module)
     for module, kept in copier.copies.values():
@@ -49,9 +51,12 @@ def add_helpers(package: Package, refused: Collection[str], is_last: bool) -> No
 
 class _Copier:
     def __init__(
-        self, package: Package, refused: Collection[str], luas: Mapping[str, list[str]]
+        self,
+        package: Package,
+        refused: Collection[str],
+        runtime: Mapping[str, list[str]],
     ) -> None:
-        self._package, self._refused, self._luas = package, refused, luas
+        self._package, self._refused, self._runtime = package, refused, runtime
         # For each helper module, its copy and what stands for its nth statement there.
         self.copies: dict[str, tuple[Module, dict[int, list[ast.stmt]]]] = {}
         self._needed: set[tuple[str, str]] = set()
@@ -67,7 +72,7 @@ class _Copier:
             return [statement]
         source = module.source_of(statement)
         if not (
-            source in _FRONTS or source in self._luas or _HELPERS.fullmatch(source)
+            source in _FRONTS or source in self._runtime or _HELPERS.fullmatch(source)
         ):
             return [statement]
         by_home: dict[str, list[ast.alias]] = {}
@@ -86,10 +91,10 @@ class _Copier:
 
     def _home_in_build(self, home: str, name: str) -> str | None:
         """None unless it is copied."""
-        is_luas = name in self._luas.get(home, ())
-        if not (is_luas or _HELPERS.fullmatch(home) and _can_copy(home, name)):
+        is_runtime = name in self._runtime.get(home, ())
+        if not (is_runtime or _HELPERS.fullmatch(home) and _can_copy(home, name)):
             return None
-        title = "_".join(home.split(".")[-2 if is_luas else -1 :])
+        title = "_".join(home.split(".")[-2 if is_runtime else -1 :])
         own = f"{self._package.support}.{title}"
         path = own.replace(".", "/") + ".py"
         # An earlier copy has been rewritten by now, and can take no more.
@@ -97,7 +102,7 @@ class _Copier:
             return None
         if home not in self.copies:
             self.copies[home] = parse_module(own, path, _source(home)), {}
-        (self._need_of_runtime if is_luas else self._need)(home, name)
+        (self._need_of_runtime if is_runtime else self._need)(home, name)
         return own
 
     def _need_of_runtime(self, home: str, name: str) -> None:
@@ -111,7 +116,7 @@ class _Copier:
         for at, statement in enumerate(module.tree.body):
             if name not in _global_names(statement):
                 continue
-            if original not in self._luas.get(source, ()):
+            if original not in self._runtime.get(source, ()):
                 kept[-1] += runtime_functions.constant(name)
             elif isinstance(statement, ast.FunctionDef):
                 runtime_functions.loosen_types(statement)

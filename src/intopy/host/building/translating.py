@@ -143,10 +143,10 @@ def _rewritten(package: Package, refusals: Mapping[str, str]) -> dict[str, Spell
     if not package.compiled:
         return {}
     try:
-        add_helpers(package, refusals, is_last=False)
+        add_helpers(package, refusals, with_runtime=False)
         rewrite(package)
         # Those that the rewrites have called for.
-        add_helpers(package, refusals, is_last=True)
+        add_helpers(package, refusals, with_runtime=True)
         return {module.path: spell(module) for module in package.compiled}
     except Exception as error:
         # mypy may crash too, and a module that it does so on can still be interpreted.

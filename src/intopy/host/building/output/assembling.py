@@ -43,12 +43,13 @@ def _loader(package: Package) -> str:
     text = (Path(__file__).parents[1] / "loader.py").read_text("utf-8")
     made_for = SUFFIX, VERSION
     text = text.replace('= "", ""', f"= {made_for!r}", 1)
-    text = text.replace("]] = {}", f"]] = {modules!r}", 1)
     procedures = {
         module.name: (_within(module.path), home.name, ready)
         for module, (home, ready) in package.compiled_procedures.items()
     }
-    return text.replace("int]]] = {}", f"int]]] = {procedures!r}", 1)
+    text = text.replace("int]]] = {}", f"int]]] = {procedures!r}", 1)
+    # Last, since the program's own text is in it.
+    return text.replace("]] = {}", f"]] = {modules!r}", 1)
 
 
 def _main_text(module: Module) -> str:

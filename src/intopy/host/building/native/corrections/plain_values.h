@@ -1,5 +1,5 @@
 /* mypyc takes a subclass's instance for a value of its base: it unboxes True as 1, and
-   calls list's methods on any list. corrections.py has it refuse by these instead. */
+   calls list's methods on any list. `corrected` has it test with these instead. */
 
 static CPy_NOINLINE double intopy_refuse_float(PyObject *value) {
     CPy_TypeError("float", value);

@@ -129,6 +129,7 @@ static CPy_NOINLINE int fast_dict_has(PyObject *dict, PyObject *key) {
     PyObject **place = fast_value_place(dict, key);
     return likely(place != NULL) ? *place != NULL : PyDict_Contains(dict, key);
 }
+#undef PyDict_Contains
 #define PyDict_Contains fast_dict_has
 
 // Where the next entry from an offset keeps its key. NULL at the end, or if unsure.
