@@ -1,3 +1,4 @@
+import gc
 import signal
 
 import pytest
@@ -20,6 +21,15 @@ def clean_environment(tmp_path_factory):
         for name in ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED", "NO_COLOR"):
             patch.delenv(name, raising=False)
         yield
+
+
+@pytest.fixture(scope="module")
+def small_heap():
+    """A search of Python's objects need not look at what the other tests have left."""
+    gc.collect()
+    gc.freeze()
+    yield
+    gc.unfreeze()
 
 
 @pytest.fixture

@@ -95,7 +95,7 @@ def test_a_coroutine_still_cannot_yield_across_it():
     assert {run(ask) for _ in range(OFTEN)} == {False}
 
 
-def test_tracebacks_name_it_while_it_is_rewritten():
+def test_tracebacks_name_it_while_it_is_rewritten(small_heap):
     lua = LuaRuntime()
     lua.globals().visit = defined("lambda depth, inner: inner(depth)")
     lua.execute("""

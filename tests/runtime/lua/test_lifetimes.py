@@ -1,6 +1,5 @@
 """What a collection frees and keeps, in every form, when another file asks for it."""
 
-import gc
 import re
 import sys
 import sysconfig
@@ -83,13 +82,7 @@ return coroutine.resume(kept[2].co) and 1
 """
 
 
-@pytest.fixture(autouse=True, scope="module")
-def small_heap():
-    """A thorough collection need not look at what the other tests have left."""
-    gc.collect()
-    gc.freeze()
-    yield
-    gc.unfreeze()
+pytestmark = pytest.mark.usefixtures("small_heap")
 
 
 def agree(source, form, folder):

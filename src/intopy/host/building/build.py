@@ -107,6 +107,10 @@ def _target(request: Request, name: str, sources: Mapping[str, File]) -> Folder 
             raise Failure(
                 f"{path} would lie in or over the source; choose another {option}"
             )
+    # Compiling takes long, so a slip in the path is told first.
+    nearest = next(it for it in target.path.absolute().parents if it.exists())
+    if not nearest.is_dir():
+        raise Failure(f"cannot write {target.path}: {nearest.name} is not a folder")
     return target
 
 

@@ -36,7 +36,7 @@ class File(Userdata):
         "access",
         "is_open",
         "buffering",
-        "confirms_writes",
+        "confirms_writes_",
         "_unwritten",
         "_room",
         "_ahead",
@@ -55,7 +55,7 @@ class File(Userdata):
         self.is_open = True
         self.buffering = "full"
         # Whether `write` gives true, rather than the file.
-        self.confirms_writes = current_state().version.has_bare_system_calls
+        self.confirms_writes_ = current_state().version.has_bare_system_calls
         self._unwritten: list[str] = []
         self._room = _WRITE_BUFFER
         # What was read from the system; the program has had it up to `_position`.

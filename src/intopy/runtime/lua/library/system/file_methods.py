@@ -108,7 +108,7 @@ def write_values(file: File, values: tuple[Value, ...], first: int) -> Written:
         return *_write_failure(file, error), sum(
             len(check_string(it, 1)) for it in written
         )
-    return true if file.confirms_writes else file
+    return true if file.confirms_writes_ else file
 
 
 def _write_failure(file: File, error: OSError) -> Failure:
