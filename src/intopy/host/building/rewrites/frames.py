@@ -54,6 +54,8 @@ _intopy_Callee = _intopy_TypeVar("_intopy_Callee")
 def _intopy_framed(callee: "_intopy_Callee") -> "_intopy_Callee":
     return {_FRONTS}[""](callee) if _intopy_hasattr(callee, "for_the_port_") else callee
 """
+# These call a function that they are given, and have no frame in a build.
+_TAKE_CALLBACKS: Final = ("filter", "map", "max", "min", "sort", "sort_by", "sorted")
 # These act on the module that calls them.
 _MODULE_READERS: Final = ("open_module", "provide")
 # What these give depends on whose code calls them.
@@ -150,19 +152,29 @@ def _call_from_frame(module: Module, node: ast.Call) -> None:
 
 def _call_values_from_frames(module: Module, types: Types) -> None:
     """Python may hand back a function that converts for any caller but the port."""
+
+    def framed(value: ast.expr) -> ast.expr:
+        if not _is_dynamic_callback(uncast(value), types):
+            return value
+        _fronts(module)
+        add_to_top(module, _FRAMED)
+        return call("_intopy_framed", value)
+
     for node in [*ast.walk(module.tree)]:
-        if isinstance(node, ast.Call) and _is_dynamic_callback(
-            uncast(node.func), types
-        ):
-            _fronts(module)
-            add_to_top(module, _FRAMED)
-            node.func = call("_intopy_framed", node.func)
+        if isinstance(node, ast.Call):
+            name = getattr(node.func, "id", None) or getattr(node.func, "attr", None)
+            node.func = framed(node.func)
+            if name in _TAKE_CALLBACKS:
+                node.args = [*map(framed, node.args)]
+                for keyword in node.keywords:
+                    keyword.value = framed(keyword.value)
 
 
 def _is_dynamic_callback(callee: ast.expr, types: Types) -> bool:
     """Whether it is a function value with Lua's types anywhere in its signature."""
     is_value = isinstance(types.definition(callee), Var | None)
-    if not is_value or types.full_name(callee).startswith("intopy."):
+    is_runtimes = types.full_name(callee).startswith("intopy.")
+    if not is_value or is_runtimes or isinstance(callee, ast.Lambda):
         return False
     kinds = members(types.of(callee))
     return any(isinstance(it, FunctionLike) and _TABLE in str(it) for it in kinds)
