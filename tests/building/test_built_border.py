@@ -115,6 +115,7 @@ for value in (1, 2.5, 2**63 - 1, "a", "é", True, False, None, values, {"a": 1})
     print(either(value), either(False, value) == value, end=" ")
 print(either(values) is values, either.__name__, either(second=True, first=None))
 print(m.rejects(m.same, False), m.rejects_nil(either))
+print(m.called(box.measure, 'é') == box.measure('é'), m.called(Box.of, 1).size())
 for arguments in [(2**63,), (), (1, 2, 3), ([], 2**63)]:
     try:
         either(*arguments)
@@ -141,6 +142,7 @@ True
 1 True 2.5 True {2**63 - 1} True a True é True True True 2 True 2 True \
 [True, 'é', False] True {{'a': 1}} True True either True
 True True
+True number 1
 PortError
 TypeError
 TypeError

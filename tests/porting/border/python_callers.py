@@ -123,8 +123,12 @@ def same(value: Value) -> Value:
     return value
 
 
+def called(function: Value, value: Value) -> Value:
+    return call(function, value)
+
+
 def rejects(test: Callable[[Value], Value], value: Value) -> bool:
-    return test(value) is false
+    return test(value) is false and [*map(test, [value])] == [false]
 
 
 def rejects_nil(test: Callable[[Value, Value], Value]) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import chain, repeat
-from types import FunctionType
+from types import FunctionType, MethodType
 from typing import Any, Final
 
 from intopy.runtime.cpython.weak_containers import WeakValues
@@ -76,7 +76,9 @@ def lua_function(
     receiver: Declared | None = None,
 ) -> Function:
     """The one Lua function for a callable. `receiver` is the type of `self`."""
-    function = getattr(function, "for_the_port_", function)
+    if (own := getattr(function, "for_the_port_", None)) is not None:
+        is_bound = type(function) is MethodType
+        function = MethodType(own, function.__self__) if is_bound else own
     if (
         known := PORTS.stand_ins.get(id(function)) or _as_it_stands(function)
     ) is not None:

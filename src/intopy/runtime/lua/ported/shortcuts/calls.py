@@ -43,8 +43,10 @@ class Target:
 
     def __init__(self, wrapper: Any) -> None:
         parameters, _, result = wrapper.signature_
-        # The front of a method may call a copy of it: see `compiled.py`.
-        self.function: Final = getattr(wrapper.front_, "compiled_", wrapper.stands_for_)
+        # The front of a method may call a copy of it: see `compiled.py`. A bound
+        # front shows its function's notes, by which the instance would be lost.
+        notes = _notes_of(wrapper.front_) if type(wrapper.front_) is FUNCTION else {}
+        self.function: Final = notes.get("compiled_", wrapper.stands_for_)
         self.border: Final[Border] = wrapper.plain_border_
         self.checks: Final = [Check(each) for each in parameters]
         self.result: Final[declared.Declared] = result
