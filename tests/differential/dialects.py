@@ -24,6 +24,8 @@ class Dialect:
     respellings: tuple = ()
     has_constant_loop_variables: bool = False
     has_global_declarations: bool = False
+    # A pattern for sources that only lupa's build of it may accept.
+    extensions: bytes = b"(?!)"
 
     def real_lua(self):
         module = importlib.import_module(f"lupa.{self.lupa_module}")
@@ -104,7 +106,11 @@ DIALECTS = {
         ),
         # Its latest builds have `&`, which its releases and intopy lack.
         Dialect(
-            "jit", "luajit21", _BEFORE_53, (*_LUA_51, ("return 1 & 3", "return 1 @"))
+            "jit",
+            "luajit21",
+            _BEFORE_53,
+            (*_LUA_51, ("return 1 & 3", "return 1 @")),
+            extensions=rb"[&|!?]|~(?!=)|<<|>>|//|[-+*/%.]=|->|\d_|continue|const",
         ),
     )
 }

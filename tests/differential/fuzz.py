@@ -9,6 +9,7 @@ mutants   Mutated sources go through `check`, both emitters and Python's `compil
 import argparse
 import gc
 import random
+import re
 import resource
 import signal
 import sys
@@ -107,6 +108,8 @@ def check_mutant(data, seed, dialect, folder, steps):
     source = language.read("p.lua", data)
     for diagnostics in language.check([source], ()):
         render(source, diagnostics)
+    if re.search(dialect.extensions, data):
+        return
     if not is_valid(data, dialect):
         steps.append("invalid")
         try:

@@ -157,7 +157,9 @@ class _Writer:
         if type(sort) is Container:
             keys = ["a = ", "b = ", "['c d'] = "] if sort.kind == "map" else [""] * 3
             count = self.pick(0, 1, 2, 2, 3) if depth else self.pick(0, 1)
-            items = (key + self.value(sort.item, inner) for key in keys[:count])
+            items = [key + self.value(sort.item, inner) for key in keys[:count]]
+            # A list with a gap may have any of its borders as its length.
+            items = [it for it in items if it != "nil" or not self.is_portable]
             return "{" + ", ".join(items) + "}"
         if sort == "mixed":
             return self.literal(self.pick("integer", "string", "boolean"), depth)

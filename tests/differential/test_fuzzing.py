@@ -3,7 +3,7 @@
 import fuzz
 import pytest
 from command_line import python
-from dialects import LUA_54
+from dialects import DIALECTS, LUA_54
 from mutated_sources import is_valid, mutant
 
 from intopy import SourceError
@@ -15,6 +15,14 @@ def test_a_short_run_finds_nothing(mode, count, workspace):
     assert (status, errors) == (0, ""), output
     assert f"{count} of {count} {mode}, 0 failed" in output
     assert not list(workspace.iterdir())
+
+
+@pytest.mark.parametrize("version", sorted(DIALECTS.keys() - {"5.4"}))
+@pytest.mark.parametrize(("mode", "count"), [("programs", 16), ("mutants", 30)])
+def test_each_other_version_agrees_with_its_lua(mode, count, version, tmp_path):
+    seeds = range(1, count + 1)
+    _, reports = fuzz.run_batch(mode, tmp_path, seeds, DIALECTS[version])
+    assert reports == []
 
 
 def test_mutants_differ_and_at_least_half_are_valid():
