@@ -22,9 +22,6 @@ PROGRAM_NAME: Final = "intopy"
 _WORDS_PER_FRAME: Final = 8
 # Reference counts free most garbage, so looking for cycles often is wasted work.
 _COLLECTION_THRESHOLDS: Final = (50_000, 10, 10)
-# Garbage is far quicker to free while the processor's cache still holds it. Older
-# objects are searched no more often.
-_WITH_MANY_CYCLES: Final = (2_000, 250, 10)
 _FEW_OBJECTS: Final = 200
 _INTERRUPTED: Final = 130
 
@@ -101,19 +98,12 @@ def _pace_collector_until(running: _thread.LockType) -> None:
     """Lowers the collector's threshold whenever it hasn't run for a while.
 
     Python counts objects, not bytes, so a few uncollected cycles may hold much memory.
-    It also stays low while most of what the collector searches is garbage.
     """
-    young = gc.get_stats()[0]
+    searches = gc.get_stats()[0]["collections"]
     while not has_finished(running):
-        before, young = young, gc.get_stats()[0]
-        searches = young["collections"] - before["collections"]
-        garbage = young["collected"] - before["collected"]
-        if not searches and gc.get_count()[0] > _FEW_OBJECTS:
-            gc.set_threshold(_FEW_OBJECTS)
-        elif 2 * garbage > searches * max(gc.get_threshold()[0], _WITH_MANY_CYCLES[0]):
-            gc.set_threshold(*_WITH_MANY_CYCLES)
-        else:
-            gc.set_threshold(*_COLLECTION_THRESHOLDS)
+        before, searches = searches, gc.get_stats()[0]["collections"]
+        is_due = searches == before and gc.get_count()[0] > _FEW_OBJECTS
+        gc.set_threshold(_FEW_OBJECTS if is_due else _COLLECTION_THRESHOLDS[0])
 
 
 def _on_deep_stack(program: Callable[[], int]) -> int:
