@@ -141,10 +141,18 @@ class Version(NamedTuple):
     names_missing_table: bool = True
     # Whether `assert` needs an argument, and a negative count stops `gsub` at once.
     checks_counts: bool = True
+    # If not, `math.fmod`, `math.atan2` and `table.concat` check the second one first.
+    checks_arguments_in_order: bool = True
+    # Whether `string.len` and some of `table` are in Lua, where no value is nil.
+    has_library_in_lua: bool = False
+    # If not, the message of `assert` ends at its first zero byte.
+    asserts_zeros: bool = True
     # If not, `print` ends each value at its first zero byte.
     prints_zeros: bool = True
     # The conversions of `string.format`, where `checks_format_flags` is false.
     conversions: str = "aAcdeEfgGioqsuxX"
+    # If so, it takes any number of flags, and reads a conversion before its argument.
+    has_own_printf: bool = False
     # What `%q` writes: any constant, only a string, or one with the fewest escapes.
     quoting: Literal["constants", "any as text", "text", "raw text"] = "constants"
     # What `%s` makes of a zero byte, and whether it takes only strings and numbers.

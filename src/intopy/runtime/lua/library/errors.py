@@ -72,6 +72,8 @@ def lua_assert(*arguments: Value) -> Results:
         message = "assertion failed!"
     elif version.asserts_strings or _is_positioned_number(message):
         message = check_string(message, 2)
+    if type(message) is str and not version.asserts_zeros:
+        message = message.partition("\0")[0]
     raise throw(where(1) + message if type(message) is str else message)
 
 

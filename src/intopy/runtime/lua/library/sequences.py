@@ -28,6 +28,7 @@ from intopy.runtime.lua.library.strings.basics import FEW_RESULTS
 from intopy.runtime.lua.operations.arguments import (
     MISSING,
     argument_error,
+    as_parameter,
     check_integer,
     check_string,
     check_table,
@@ -162,7 +163,7 @@ def remove(table: Value = MISSING, position: Value = None, *_: Value) -> Value:
             if size > 1 and (items[-1] is None or items[1] is None):
                 replace_array(table, items)
             return removed
-    size = writable_length(table)
+    size = writable_length(as_parameter(table) if table is MISSING else table)
     position = size if position is None else check_integer(position, 2)
     if not 0 < position <= size and not current_state().version.checks_positions:
         return None
@@ -200,7 +201,8 @@ def concat(
     *_: Value,
 ) -> str:
     if not isinstance(table, Table):
-        if separator is not None and current_state().version.has_raw_sequences:
+        version = current_state().version
+        if separator is not None and not version.checks_arguments_in_order:
             check_string(separator, 2)
         _check_like_table(table, 1, "__index", "__len")
         size = _integer_length(table)

@@ -56,6 +56,12 @@ def type_error(position: int, expected: str, value: Value) -> LuaError:
     return argument_error(position, said(expected + " expected, got {}", found))
 
 
+def as_parameter(value: Value) -> Value:
+    """An argument of a function that some versions write in Lua."""
+    is_nil = value is MISSING and current_state().version.has_library_in_lua
+    return None if is_nil else value
+
+
 def check_any(value: Value, position: int) -> Value:
     if value is MISSING:
         raise argument_error(position, "value expected")

@@ -27,6 +27,7 @@ from intopy.languages.lua.primitives.members import Member
 from intopy.languages.lua.types import doubles
 from intopy.languages.lua.types.constraint_graph import TypeCell
 from intopy.languages.lua.types.lattice import (
+    ANY,
     FLOAT,
     INTEGER,
     NEVER,
@@ -131,6 +132,15 @@ def lua51_random_type(*bounds: Type) -> Type:
     return Type(INTEGER, first.low, max(first.high, last.high))
 
 
+def _type_scaled(call: Call) -> CellList:
+    """A `__mul` may give anything."""
+
+    def rule(value: Type) -> Type:
+        return ANY if value.kinds & ~NUMBER else Type(FLOAT)
+
+    return computed(rule, call, call.values.at(0))
+
+
 def _extremes(favours_later: bool) -> tuple[Member, ...]:
     orders = (ast.Gt(), ast.Lt()) if favours_later else (ast.Lt(), ast.Gt())
     return tuple(
@@ -190,6 +200,10 @@ LUA_51: Final = (_TONUMBER, _LOG, _remainder("math.mod"), _random(lua51_random_t
 LUA_JIT: Final = (
     _TONUMBER,
     _LOG,
+    *(
+        Member(name, typing=_type_scaled, exposes="nothing", keeps_port_rules=True)
+        for name in ("math.deg", "math.rad")
+    ),
     *_extremes(True),
     _random(random_type, False),
     Member("math.randomseed", parameters=count_only),

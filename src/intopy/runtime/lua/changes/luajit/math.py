@@ -1,15 +1,12 @@
 """What LuaJIT changes in `math`."""
 
-from intopy.runtime.lua.library.numbers import (
-    double_math,
-    math_functions,
-    scaled_random,
-)
+from intopy.runtime.lua.library.numbers import double_math, scaled_random
 
-deg = math_functions.deg
+deg = double_math.luajit_deg
 log = double_math.luajit_log
 max = double_math.luajit_max
 min = double_math.luajit_min
+rad = double_math.luajit_rad
 random = scaled_random.luajit_random
 randomseed = scaled_random.luajit_randomseed
 

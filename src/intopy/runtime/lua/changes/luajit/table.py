@@ -1,6 +1,6 @@
 """How LuaJIT changes the `table` library."""
 
-from intopy.runtime.lua.library import sequences
+from intopy.runtime.lua.library.older import tables
 
-move = sequences.move
+move = tables.move
 setn = None

@@ -5,11 +5,14 @@ from __future__ import annotations
 import math
 from typing import Final
 
+from intopy.runtime.lua.core.errors import throw
 from intopy.runtime.lua.core.stack import builtin
-from intopy.runtime.lua.core.values import Value
+from intopy.runtime.lua.core.state import current_state, metamethod
+from intopy.runtime.lua.core.values import Value, type_name
 from intopy.runtime.lua.library.numbers import math_functions
 from intopy.runtime.lua.library.numbers.math_functions import check_float, logarithm
-from intopy.runtime.lua.operations.arguments import MISSING, check_number
+from intopy.runtime.lua.operations.arguments import MISSING, check_number, to_number
+from intopy.runtime.lua.operations.calls import call
 from intopy.runtime.typed_lua.arithmetic import float_divide
 from intopy.runtime.typed_lua.doubles import double_ceil, double_floor, simplest
 
@@ -40,8 +43,14 @@ def modf(number: Value = MISSING, *_: Value) -> tuple[float, float]:
 def fmod(left: Value = MISSING, right: Value = MISSING, *_: Value) -> float:
     if type(left) is int and type(right) is int and left >= 0 and right > 0:
         return left % right
-    divisor = check_float(right, 2)
-    return math_functions.fmod(check_float(left, 1), divisor)
+    return math_functions.fmod(*_check_floats(left, right))
+
+
+def _check_floats(left: Value, right: Value) -> tuple[float, float]:
+    is_number = type(left) is float or type(left) is int
+    if not is_number and not current_state().version.checks_arguments_in_order:
+        check_float(right, 2)
+    return check_float(left, 1), check_float(right, 2)
 
 
 @builtin
@@ -51,13 +60,32 @@ def atan(slope: Value = MISSING, *_: Value) -> float:
 
 @builtin
 def atan2(rise: Value = MISSING, run: Value = MISSING, *_: Value) -> float:
-    run = check_float(run, 2)
-    return math_functions.atan(check_float(rise, 1), run)
+    return math_functions.atan(*_check_floats(rise, run))
 
 
 @builtin
 def deg(angle: Value = MISSING, *_: Value) -> float:
     return check_float(angle, 1) / _RADIANS_PER_DEGREE
+
+
+@builtin
+def luajit_deg(angle: Value = None, *_: Value) -> Value:
+    return _scaled(angle, 180 / math.pi)
+
+
+@builtin
+def luajit_rad(angle: Value = None, *_: Value) -> Value:
+    return _scaled(angle, _RADIANS_PER_DEGREE)
+
+
+def _scaled(angle: Value, factor: float) -> Value:
+    """LuaJIT multiplies in Lua, so `__mul` applies and an error names no variable."""
+    if (number := to_number(angle)) is not None:
+        return number * factor
+    handler = metamethod(angle, "__mul")
+    if handler is None and (handler := metamethod(factor, "__mul")) is None:
+        raise throw(f"attempt to perform arithmetic on a {type_name(angle)} value")
+    return call(handler, angle, factor)
 
 
 @builtin

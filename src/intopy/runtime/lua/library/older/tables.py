@@ -13,7 +13,6 @@ from intopy.runtime.lua.core.state import (
     charge,
 )
 from intopy.runtime.lua.core.values import (
-    Function,
     Results,
     Table,
     Value,
@@ -21,6 +20,7 @@ from intopy.runtime.lua.core.values import (
 from intopy.runtime.lua.library import sequences
 from intopy.runtime.lua.operations.arguments import (
     MISSING,
+    as_parameter,
     check_function,
     check_integer,
     check_table,
@@ -41,14 +41,14 @@ def remove(table: Value = MISSING, position: Value = None, *_: Value) -> Results
     if position is None and size and (items := table.array_)[size - 1] is not None:  # type: ignore[union-attr]
         table.size_ = size - 1  # type: ignore[union-attr]
         return items.pop()
-    size = size or sequences.writable_length(table)
+    size = size or sequences.writable_length(as_parameter(table))
     position = size if position is None else check_integer(position, 2)
     return sequences.remove(table, position) if 0 < position <= size else ()
 
 
 @builtin
 def getn(table: Value = MISSING, *_: Value) -> int:
-    return raw_length(check_table(table, 1))
+    return raw_length(check_table(as_parameter(table), 1))
 
 
 @builtin
@@ -67,23 +67,41 @@ def maxn(table: Value = MISSING, *_: Value) -> int | float:
 
 @builtin
 def foreach(table: Value = MISSING, visit: Value = MISSING, *_: Value) -> Results:
-    return _visit_each(raw_pairs(check_table(table, 1)), check_function(visit, 2))
+    return _visit_each(raw_pairs(check_table(as_parameter(table), 1)), visit)
 
 
 @builtin
 def foreachi(table: Value = MISSING, visit: Value = MISSING, *_: Value) -> Results:
-    items = check_table(table, 1)
+    items = check_table(as_parameter(table), 1)
     rows = ((at, raw_get(items, at)) for at in range(1, raw_length(items) + 1))
-    return _visit_each(rows, check_function(visit, 2))
+    return _visit_each(rows, visit)
 
 
-def _visit_each(rows: Iterator[tuple[Value, Value]], visit: Function) -> Results:
+def _visit_each(rows: Iterator[tuple[Value, Value]], visit: Value) -> Results:
     """Stops at the first call that gives something."""
+    visit = check_function(as_parameter(visit), 2)
     for key, value in rows:
         charge(1)
         if (result := first(visit(key, value))) is not None:
             return result
     return ()
+
+
+@builtin
+def move(
+    source: Value = None,
+    first: Value = None,
+    last: Value = None,
+    start: Value = None,
+    target: Value = None,
+    *_: Value,
+) -> Value:
+    """LuaJIT's, which checks its arguments in order."""
+    source = check_table(source, 1)
+    first, last = check_integer(first, 2), check_integer(last, 3)
+    start = check_integer(start, 4)
+    target = source if target is None else check_table(target, 5)
+    return sequences.move(source, first, last, start, target)
 
 
 @builtin

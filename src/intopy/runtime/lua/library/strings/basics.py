@@ -12,6 +12,7 @@ from intopy.runtime.lua.operations.arguments import (
     MISSING,
     argument_error,
     as_c_int,
+    as_parameter,
     check_integer,
     check_string,
 )
@@ -48,7 +49,7 @@ def check_slice_fits_stack(count: int) -> None:
 
 @builtin
 def lua_len(text: Value = MISSING, *_: Value) -> int:
-    return len(text if type(text) is str else check_string(text, 1))
+    return len(text if type(text) is str else check_string(as_parameter(text), 1))
 
 
 @builtin

@@ -72,6 +72,11 @@ class Conversion:
             and not flags.strip(_ALLOWED_FLAGS.get(letter, ""))
             and (precision is None or letter not in "cp")
         )
+        # Older versions stop at the first character that is no modifier.
+        leading = _MODIFIERS.match(text, 1)
+        assert leading is not None
+        self._modifiers = leading
+        self._first_letter = text[leading.end() : leading.end() + 1]
         self.convert: Callable[[Value, int], str] = self._choose_converter()
         # Python's `%` gives C's text for these types, unless its result contains one of
         # the marks, such as "nan".
@@ -80,16 +85,20 @@ class Conversion:
         if self.is_valid and len(self.text) <= _MAX_LENGTH and len(flags) <= _MAX_FLAGS:
             self._find_native_cases()
 
+    def check_letter(self, letters: str) -> None:
+        """LuaJIT's only check, whose error shows all that it has read."""
+        letter = self._first_letter
+        if not letter or letter not in letters:
+            shown = self.text[: self._modifiers.end() + (letter >= " ")]
+            raise library_error(f"invalid option '{shown}' to 'format'")
+
     def convert_leniently(self, value: Value, position: int) -> str:
         """For the versions that check only its form, and leave its flags to C."""
-        modifiers = _MODIFIERS.match(self.text, 1)
-        assert modifiers is not None
-        letter = self.text[modifiers.end() : modifiers.end() + 1]
-        if len(modifiers[1]) > _MAX_FLAGS:
+        letter, version = self._first_letter, current_state().version
+        if len(self._modifiers[1]) > _MAX_FLAGS and not version.has_own_printf:
             raise library_error("invalid format (repeated flags)")
         if "0" <= letter <= "9":
             raise library_error("invalid format (width or precision too long)")
-        version = current_state().version
         if letter == "q" and version.quoting != "constants":
             return _quoted(value, position)
         if letter == "q":
@@ -208,12 +217,16 @@ class Conversion:
 
     def _character(self, value: Value, position: int) -> str:
         self._check_modifiers()
-        return self._pad(chr(check_integer(value, position) & 255))
+        code = check_integer(value, position)
+        if abs(code) >> 31 and not current_state().version.checks_formatted_integers:
+            code = 0  # The low byte of what C's cast gives on x86-64.
+        return self._pad(chr(code & 255))
 
     def _pointer(self, value: Value, position: int) -> str:
         self._check_modifiers()
         if value is None or isinstance(value, (Boolean, int, float)):
-            return self._pad("(null)")
+            is_own = current_state().version.has_own_printf
+            return "NULL" if is_own else self._pad("(null)")
         if type(value) is str and len(value) <= _MAX_SHARED_STRING:
             # Equal short strings are one object in Lua, but need not be in Python.
             return self._pad(f"0x{hash(value) % 16**14:014x}")
@@ -265,7 +278,9 @@ def _formatted_integer(value: Value, position: int, is_signed: bool) -> int:
         wanted = "number" if is_signed else "non-negative number"
         raise argument_error(position, f"not a {wanted} in proper range")
     # What C's cast gives on x86-64.
-    return 0 if number > 0 and not is_signed else truncated(number)
+    if number > 0 and not is_signed:
+        return truncated(number - 2.0**64) if version.has_own_printf else 0
+    return truncated(number)
 
 
 def _escaped(text: str) -> str:

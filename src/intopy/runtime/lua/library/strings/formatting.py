@@ -89,6 +89,8 @@ def lua_format(text: Value = MISSING, *arguments: Value) -> str:
     state, size = current_state(), 0
     meter, is_strict = state.meter, state.version.checks_format_flags
     for index, conversion in enumerate(parsed.conversions):
+        if not is_strict and state.version.has_own_printf:
+            conversion.check_letter(state.version.conversions)
         if index == len(arguments):
             raise argument_error(index + 2, "no value")
         convert = conversion.convert if is_strict else conversion.convert_leniently
