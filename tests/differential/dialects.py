@@ -83,6 +83,8 @@ def _allows(dialect, text):
 # Before 5.4, a loop's counter overflows, or is too large to step.
 _BEFORE_54 = rf"{_ATTRIBUTES}|math\.m..integer [-+] \d,"
 _BEFORE_53 = f"{_BEFORE_54}|{_INTEGER_OPERATORS}"
+# A bug of 5.1 and 5.2: with a fourth value, a loop's locals get the wrong registers.
+_FOURTH_VALUE = "0, closer"
 _DOUBLES = (
     (r"math\.maxinteger(?! - \d,)", "9007199254740991"),
     (r"math\.mininteger(?! \+ \d,)", "(-9007199254740992)"),
@@ -93,14 +95,21 @@ _LUA_51 = (*_DOUBLES, (r"table\.unpack", "unpack"), (r"(?<=\s);", "do end;"))
 DIALECTS = {
     dialect.version: dialect
     for dialect in (
-        # With a fourth value, 5.1 gives a loop's locals the wrong registers.
-        Dialect("5.1", "lua51", f"{_BEFORE_53}|goto|::|0, closer", _LUA_51),
-        Dialect("5.2", "lua52", _BEFORE_53, _DOUBLES),
+        Dialect("5.1", "lua51", f"{_BEFORE_53}|goto|::|{_FOURTH_VALUE}", _LUA_51),
+        # Only a build for POSIX or C99 has the format `%a`, and lupa's is neither.
+        Dialect(
+            "5.2",
+            "lua52",
+            f"{_BEFORE_53}|{_FOURTH_VALUE}",
+            (*_DOUBLES, ("'%a'", "'%e'")),
+        ),
         Dialect("5.3", "lua53", _BEFORE_54),
         Dialect("5.4", "lua54"),
         Dialect(
             "5.5",
             "lua55",
+            # An item may be nil, and 5.5 picks another border of a list with a hole.
+            r"\{\$integer\$, ",
             has_constant_loop_variables=True,
             has_global_declarations=True,
         ),

@@ -118,6 +118,8 @@ _VALUES = {
     "p": _PATTERNS, "r": _REPLACEMENTS, "F": _FORMATS, "S": _TEXT_FORMATS, "l": _LISTS,
     "o": _OBJECTS, "f": _FUNCTIONS, "c": _SOURCES, "a": _ANYTHING,
     "b": ["2", "8", "10", "16", "36", "1", "37"], "#": ["'#'", *_SMALL],
+    # C adds a field's start to its width, and an overflow of that is undefined.
+    "w": [it for it in _INTEGERS if it != "0x7fffffff"],
     "P": ["'<i2'", "'>I3'", "'z'", "'s1'", "'<d'", "'c2'", "'i17'", "'!4 b i4'", "'y'"],
 }
 # Each call, with a letter for each argument. Those after `?` may be left out.
@@ -131,7 +133,7 @@ _CALLS = {
     " log n?n, exp n, pow nn, frexp n, ldexp ni, log10 n, atan n?n, atan2 nn, deg n,"
     " tointeger n, type a, ult ii, cosh n, sqrt n",
     "bit32": "band ?nn, bor ?nn, bxor ?nn, btest ?nn, bnot n, lshift ni, rshift ni,"
-    " arshift ni, lrotate ni, rrotate ni, extract ni?i, replace nni?i",
+    " arshift ni, lrotate ni, rrotate ni, extract nw?w, replace nnw?w",
     "bit": "band n?n, bor n?n, bxor n?n, bnot n, lshift ni, rshift ni, arshift ni,"
     " rol ni, ror ni, bswap n, tobit n, tohex n?k",
     "utf8": "char ?ii, codepoint s?kk, len s?kk, offset sk?k, codes s",
