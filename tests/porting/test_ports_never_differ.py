@@ -71,6 +71,14 @@ def test_code_that_inspects_lua(name, tmp_path):
     assert ended.stdout == program.with_suffix(".out").read_text()
 
 
+def test_a_square_is_a_product(tmp_path):
+    main = """local function power(x, n) return x ^ n end
+        for x = 94916131, 94916133, 2 do
+          print(x ^ 2 - x * 1.0 * x, power(x, 2) - x * 1.0 * x)
+        end"""
+    assert run_port(tmp_path, main, True).stdout == "0.0\t0.0\n" * 2
+
+
 def test_a_protected_call_takes_one_of_any_number_of_results(tmp_path):
     main = """local function pass(...) return ... end
         local ok, value = pcall(pass, table.unpack(setmetatable({7, 8}, {})))

@@ -30,6 +30,8 @@ CASES = {
         log(step()) log(step(false))
         V.__lt = function() log(debug.getinfo(1, 'n').name) end
         log(new(1) <= new(2))""",
+    "a square by math.pow": """
+        for x = 94916101, 94916151, 2 do log(math.pow(x, 2) - x ^ 2) end""",
     "deprecated mathematics": """
         local values = {0, -0.0, 1, -1, 2, -3, 0.5, -2.5, 710, -711, 1e308, 5e-324,
                         1 << 32, (1 << 32) + 3, 1 / 0, -1 / 0, 0 / 0, '8', 'x', {}}

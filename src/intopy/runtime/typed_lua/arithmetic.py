@@ -31,6 +31,14 @@ def float_power(base: float, exponent: float) -> float:
     try:
         return float(base) * base if exponent == 2 else math.pow(base, exponent)
     except (OverflowError, ValueError):
+        return c_power(base, exponent)
+
+
+def c_power(base: float, exponent: float) -> float:
+    """C's `pow`, whose square may differ from a product in the last bit."""
+    try:
+        return math.pow(base, exponent)
+    except (OverflowError, ValueError):
         if base < 0 and exponent % 1:
             return 0.0 * math.inf
         is_odd = float(exponent) % 2 == 1

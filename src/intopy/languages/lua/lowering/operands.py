@@ -41,7 +41,7 @@ def follow(
 def is_read_late(lowering: Lowering, expression: nodes.Expression) -> bool:
     """Lua uses a function's own locals in place, after any later operand's effects."""
     if lowering.folds_constants or type(expression) is not nodes.Name:
-        expression = reduced(lowering.scopes, expression)
+        expression = reduced(lowering.constants, expression)
     if type(expression) is not nodes.Name:
         return False
     variable = lowering.scopes.locals.get(expression)
@@ -50,7 +50,7 @@ def is_read_late(lowering: Lowering, expression: nodes.Expression) -> bool:
 
 def may_change_in_place(lowering: Lowering, expression: nodes.Expression) -> bool:
     """Whether it is read late, and a call before then could assign it."""
-    name = reduced(lowering.scopes, expression)
+    name = reduced(lowering.constants, expression)
     return (
         type(name) is nodes.Name
         and is_read_late(lowering, name)
@@ -60,24 +60,24 @@ def may_change_in_place(lowering: Lowering, expression: nodes.Expression) -> boo
 
 def folded_integer(lowering: Lowering, expression: nodes.Expression) -> int | None:
     """Its value, if Lua computes it while compiling and it is an integer."""
-    found = lowering.constants.of(reduced(lowering.scopes, expression))
+    found = lowering.constants.of(reduced(lowering.constants, expression))
     return found[0] if found and type(found[0]) is int else None
 
 
 def describe(lowering: Lowering, expression: nodes.Expression) -> str:
     """How Lua's messages name an operand."""
     if lowering.folds_constants or type(expression) is not nodes.Name:
-        expression = named(lowering.scopes, lowering.constants, expression)
+        expression = named(lowering.constants, expression)
         if choose := _OPERANDS.get(lowering.primitives.version.named_operand):
-            expression = choose(lowering.scopes, expression)
+            expression = choose(lowering.constants, expression)
     if type(expression) is nodes.Name:
         variable = lowering.scopes.locals.get(expression)
         if variable is None:
             return f"global '{expression.name}'"
         return describe_variable(lowering, variable)
     if type(expression) is nodes.Index:
-        table = reduced(lowering.scopes, expression.table)
-        key = reduced(lowering.scopes, expression.key)
+        table = reduced(lowering.constants, expression.table)
+        key = reduced(lowering.constants, expression.key)
         is_global = type(table) is nodes.Name and table.name == "_ENV"
         is_special = not lowering.primitives.version.has_function_environments
         kind = "global" if is_global and is_special else "field"

@@ -27,6 +27,7 @@ from intopy.languages.lua.types.lattice import (
 )
 from intopy.languages.lua.types.operations import RangeRule, cannot_overflow
 from intopy.runtime.lua.core.values import Value, exact_integer
+from intopy.runtime.lua.core.versions import LUA_54, Version
 from intopy.runtime.lua.operations import operators as helpers
 
 Family: TypeAlias = Literal[
@@ -78,6 +79,8 @@ class Operator:
     interval: Callable[[Interval, Interval], Interval] | None = None
     # Whether its right operand is a divisor.
     divides: bool = False
+    # Of a power: whether an exponent of 2 makes it a product.
+    squares: bool = False
     # Of an order: the one that holds of two integers if this doesn't, and the one that
     # holds if this does with its operands exchanged.
     negated: str = ""
@@ -94,7 +97,7 @@ class Operator:
         result: int | float = getattr(self.runtime, self.helper)(*numbers)
         return result
 
-    def fold(self, *operands: Value) -> int | float | None:
+    def fold(self, *operands: Value, version: Version = LUA_54) -> int | float | None:
         """The result, if Lua computes it while compiling these constants."""
         if self.family not in ("arithmetic", "bitwise"):
             return None
@@ -107,8 +110,7 @@ class Operator:
         if self.divides and not operands[1]:
             return None
         result = self.apply(*operands)
-        # Lua keeps neither NaN nor a zero whose sign it might lose.
-        return None if type(result) is float and not abs(result) > 0 else result
+        return None if repr(result) in version.unfolded_floats else result
 
     def strategy(self, *operands: Known) -> tuple[Strategy, int]:
         """How to compute it, and the kind of its result, or 0 if that is unknown."""
@@ -275,6 +277,7 @@ BINARY: Final = _by_symbol(
         "__pow",
         on_floats=_by_float_helper,
         typing=partial(operations.arithmetic, None),
+        squares=True,
     ),
     _bitwise("&", "bit_and", "__band", ast.BitAnd(), ranges.bitwise_and),
     _bitwise("|", "bit_or", "__bor", ast.BitOr(), ranges.bitwise_or),

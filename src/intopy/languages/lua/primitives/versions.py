@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Final, NamedTuple
 
 from intopy.languages.lua.primitives import double_operators, operators
@@ -19,6 +20,7 @@ from intopy.languages.lua.primitives.library import (
 from intopy.languages.lua.primitives.members import Member
 from intopy.languages.lua.primitives.operators import Operator
 from intopy.runtime.lua.changes import GLOBALS, changes_of
+from intopy.runtime.lua.changes.lua53 import helpers as lua53_helpers
 from intopy.runtime.lua.core.versions import LUA_54, Version
 
 
@@ -85,7 +87,10 @@ _LUA_54: Final = Definition(
 # By the name of a package of `runtime.lua.changes`.
 _RULES: Final[Mapping[str, Rules]] = {
     "lua55": Rules(members=base.LUA_55),
-    "lua53": Rules(members=[*base.LUA_53, *math.LUA_53]),
+    "lua53": Rules(
+        [replace(operators.BINARY["^"], squares=False, runtime=lua53_helpers)],
+        members=[*base.LUA_53, *math.LUA_53],
+    ),
     "lua52": Rules(
         double_operators.BINARY,
         double_operators.UNARY,

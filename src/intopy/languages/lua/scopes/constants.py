@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from intopy.languages.lua.primitives import Primitives
+from intopy.languages.lua.primitives.operators import Operator
 from intopy.languages.lua.scopes.variables import Scopes
 from intopy.languages.lua.syntax import nodes
 from intopy.runtime.lua.core.values import Value, boolean, truthy
@@ -18,7 +19,7 @@ class Constants:
 
     def __init__(self, scopes: Scopes, primitives: Primitives) -> None:
         self._primitives = primitives
-        self._scopes = scopes
+        self.scopes = scopes
 
     def of(self, node: nodes.Expression, depth: int = 0) -> tuple[Value] | None:
         match node:
@@ -29,7 +30,7 @@ class Constants:
             case nodes.Nil():
                 return (None,)
             case nodes.Name():
-                return self._scopes.folded.get(self._scopes.locals.get(node))
+                return self.scopes.folded.get(self.scopes.locals.get(node))
             case nodes.Parenthesized() if depth < _MAX_DEPTH:
                 return self.of(node.inner, depth + 1)
             case nodes.Unary() if depth < _MAX_DEPTH:
@@ -44,11 +45,13 @@ class Constants:
     def _unary(self, operator: str, operand: Value) -> tuple[Value] | None:
         if operator == "not":
             return (boolean(not truthy(operand)),)
-        result = self._primitives.unary[operator].fold(operand)
-        return None if result is None else (result,)
+        return self._fold(self._primitives.unary[operator], operand)
 
     def _binary(self, operator: str, left: Value, right: Value) -> tuple[Value] | None:
         if operator in ("and", "or"):
             return (right,) if truthy(left) == (operator == "and") else None
-        result = self._primitives.binary[operator].fold(left, right)
+        return self._fold(self._primitives.binary[operator], left, right)
+
+    def _fold(self, operator: Operator, *operands: Value) -> tuple[Value] | None:
+        result = operator.fold(*operands, version=self._primitives.version)
         return None if result is None else (result,)

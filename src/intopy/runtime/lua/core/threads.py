@@ -64,7 +64,15 @@ class Thread(Coroutine):
 
     def prepare_(self) -> str:
         """Readies a first resume, or one by a new resumer; or says why it can't be."""
-        return "cannot resume non-suspended coroutine"
+        from intopy.runtime.lua.core.errors import said  # It imports this module.
+
+        # Before Lua 5.4, a thread looks dead if its innermost call holds no value.
+        # That of a wrapped coroutine has handed all of them over.
+        status = self.status()
+        frame = self.frame() if status == "normal" else None
+        looks_dead = frame is not None and frame.f_code.co_name == "resume_wrapped"
+        look = "dead" if looks_dead else "non-suspended"
+        return said("cannot resume non-suspended coroutine", status, look)
 
     def record_(self, error: ForeignError) -> LuaError:
         """Notes the error that a resume has ended in."""

@@ -47,6 +47,8 @@ class Version(NamedTuple):
     keeps_minus_zero_keys: bool = False
     # Whether every constant zero in a function has the sign of the first.
     shares_zero_constants: bool = False
+    # The results that the compiler leaves to run time, though the operands are known.
+    unfolded_floats: tuple[str, ...] = ("nan", "0.0", "-0.0")
     # Whether a `for` whose step is zero is an error.
     refuses_zero_step: bool = True
     # Whether `%d` and `%x` refuse a number that C's type can't hold, or cast it.

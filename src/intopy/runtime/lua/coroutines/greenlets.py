@@ -20,7 +20,6 @@ from intopy.runtime.lua.core.errors import (
     Unwinding,
     as_lua_error,
     message_handler,
-    said,
     throw,
 )
 from intopy.runtime.lua.core.exceptions import ForeignError
@@ -269,8 +268,8 @@ class GreenletThread(Thread):
         ):
             return _OF_ANOTHER_THREAD  # That thread has ended, and freed the stack.
         if thread_state.awaited is None:
-            kind = "dead" if self.status() == "dead" else "non-suspended"
-            return said(f"cannot resume {kind} coroutine", self.status())
+            is_dead = self.status() == "dead"
+            return "cannot resume dead coroutine" if is_dead else super().prepare_()
         outer = running_thread_state()
         if problem := thread_state.nest_under(outer):
             return problem

@@ -1,6 +1,6 @@
 """Arithmetic where every number is a double: see `typed_lua.doubles`.
 
-Division, powers and comparisons are the same as with integers.
+Division, powers and comparisons are the same as Lua 5.3's.
 """
 
 from __future__ import annotations

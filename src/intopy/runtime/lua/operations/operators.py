@@ -38,6 +38,7 @@ from intopy.runtime.lua.operations.deoptimisation import (
 )
 from intopy.runtime.lua.operations.nil_stores import expect_nil
 from intopy.runtime.typed_lua.arithmetic import (
+    c_power,
     float_divide,
     float_floor_divide,
     float_modulo,
@@ -187,6 +188,15 @@ def power(left: Value, right: Value) -> Value:
     return by_metamethod("__pow", left, right)
 
 
+def lua53_power(left: Value, right: Value) -> Value:
+    """Before Lua 5.4, a square is not a product."""
+    if (type(left) is float or type(left) is int) and (
+        type(right) is float or type(right) is int
+    ):
+        return c_power(left, right)
+    return by_metamethod("__pow", left, right)
+
+
 def negate(operand: Value) -> Value:
     if type(operand) is float:
         return -operand
@@ -195,6 +205,7 @@ def negate(operand: Value) -> Value:
     return by_metamethod("__unm", operand, operand)
 
 
+# For strings that an operator converts itself, as it does only before Lua 5.4.
 _ARITHMETIC: Final[dict[str, _Binary]] = {
     "__add": add,
     "__sub": subtract,
@@ -202,10 +213,10 @@ _ARITHMETIC: Final[dict[str, _Binary]] = {
     "__div": divide,
     "__idiv": floor_divide,
     "__mod": modulo,
-    "__pow": power,
+    "__pow": lua53_power,
     "__unm": lambda operand, _: negate(operand),
 }
-operate: Final = make_operate(_ARITHMETIC)
+operate: Final = make_operate(_ARITHMETIC | {"__pow": power})
 
 
 def integer_floor_divide(left: int, right: int) -> int:

@@ -199,7 +199,7 @@ def _concatenation(lowering: Lowering, expression: nodes.Binary) -> ir.Concat:
         link = last = link.right
         # Lua makes one chain of `a .. (b .. c)` too, which shows only in an error.
         if not lowering.facts.type_of(link).is_only(STRING):
-            link = reduced(lowering.scopes, link)
+            link = reduced(lowering.constants, link)
     sources.append(last)
     parts = lowering.values(*sources)
     site = ir.Site(expression.line, tuple([describe(lowering, s) for s in sources]))

@@ -67,6 +67,7 @@ def _combined(
 
 
 def _unsigned_operands(value: Value, count: Value, sign: int = 1) -> tuple[int, int]:
+    """Of two bad arguments, these blame the count."""
     places = sign * check_c_int(count, 2)
     return check_word(value, 1), places
 
@@ -128,7 +129,7 @@ def signed_right_shift(word: Value = MISSING, by: Value = MISSING, *_: Value) ->
 
 @builtin
 def unsigned_sign_shift(word: Value = MISSING, by: Value = MISSING, *_: Value) -> int:
-    return _shifted_with_sign(*_unsigned_operands(word, by))
+    return _shifted_with_sign(check_word(word, 1), check_c_int(by, 2))
 
 
 @builtin

@@ -28,7 +28,7 @@ from intopy.runtime.lua.operations.arguments import (
     to_integer,
 )
 from intopy.runtime.lua.operations.operators import less
-from intopy.runtime.typed_lua.arithmetic import float_divide, float_power
+from intopy.runtime.typed_lua.arithmetic import c_power, float_divide
 
 __all__ = [
     "acos",
@@ -290,7 +290,7 @@ def tanh(number: Value = MISSING, *_: Value) -> float:
 
 @builtin
 def lua_pow(base: Value = MISSING, exponent: Value = MISSING, *_: Value) -> float:
-    return float_power(check_float(base, 1), check_float(exponent, 2))
+    return c_power(check_float(base, 1), check_float(exponent, 2))
 
 
 @builtin

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from itertools import islice
 from operator import itemgetter
-from typing import Any, Final
+from typing import Any
 
 from intopy.runtime.lua.core.bounded_cache import Fact, cache_for, remember
-from intopy.runtime.lua.core.errors import library_error
+from intopy.runtime.lua.core.errors import library_error, said
 from intopy.runtime.lua.core.stack import builtin
 from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import (
@@ -37,8 +37,6 @@ from intopy.runtime.lua.patterns.matches import Found
 from intopy.runtime.lua.patterns.pattern import NOT_LITERAL, Pattern
 
 __all__ = ["gsub"]
-
-_BAD_ESCAPE: Final = "invalid use of '%' in replacement string"
 
 
 @builtin
@@ -279,15 +277,18 @@ def expander_for(compiled: Pattern, template: str) -> Callable[[Found], Results]
 
     # States of every version share the result, so only a call can choose.
     loosely = None
-    if error == _BAD_ESCAPE:
+    is_bad_capture = "%0" <= error <= "%9"
+    if error and not is_bad_capture:
         loosely = expander_for(compiled, _with_strict_escapes(template))
 
     def expand(found: Found) -> Results:
         if loosely is not None and current_state().version.has_loose_patterns:
             return loosely(found)
         captures = tuple([compiled.capture(found, group) for group in groups])
+        if is_bad_capture:
+            raise library_error(said("invalid capture index {}", error))
         if error:
-            raise library_error(error)
+            raise library_error("invalid use of '%' in replacement string")
         return layout % captures
 
     return expand
@@ -306,7 +307,7 @@ def _with_strict_escapes(template: str) -> str:
 def _parse_template(
     template: str, group_count: int
 ) -> tuple[list[str], list[int], str]:
-    """The literal texts, the groups that come between them, and any error after."""
+    """The literal texts, the groups that come between them, and any bad escape."""
     literals: list[str] = []
     groups: list[int] = []
     start = offset = 0
@@ -315,10 +316,8 @@ def _parse_template(
         offset = escape + 2
         if code == "%":
             continue
-        if not "0" <= code <= "9":
-            return [], groups, _BAD_ESCAPE
-        if int(code) > group_count:
-            return [], groups, f"invalid capture index %{code}"
+        if not "0" <= code <= "9" or int(code) > group_count:
+            return [], groups, f"%{code}"
         literals.append(template[start:escape].replace("%%", "%"))
         groups.append(int(code))
         start = offset

@@ -21,7 +21,7 @@ from intopy.languages.lua.types.lattice import FLOAT, INTEGER, NUMBER
 
 def reduce(emitter: Speculating, node: ir.Arithmetic) -> Term:
     symbol, strategy = node.operator.symbol, node.strategy
-    is_square = symbol == "^" and node.operands[1].constant == 2
+    is_square = node.operator.squares and node.operands[1].constant == 2
     if strategy in ("native", "wrapped", "converted"):
         return operands.operator(emitter, node, node.operands)
     if strategy == "float" and symbol == "/":

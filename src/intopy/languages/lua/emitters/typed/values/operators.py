@@ -84,6 +84,8 @@ def arithmetic(emitter: Spelling, node: ir.Arithmetic, bits: int = 0) -> Typed:
     code: ast.expr
     if operator is SUBTRACT_ZERO:
         code = ast.BinOp(codes[0], ast.Add(), ast.Constant(0))
+    elif operator.squares and _may_square_inexactly(*node.operands):
+        code = emitter.support("float_power", *codes)
     elif symbol == "^":
         code = emitter.python("math.pow", *codes)
     elif symbol == "/" and _needs_exact_division(emitter, node, operands):
@@ -100,6 +102,14 @@ def arithmetic(emitter: Spelling, node: ir.Arithmetic, bits: int = 0) -> Typed:
         code = emitter.support("wrap", emitter.convert(Typed(code, static), AN_INTEGER))
         static = AN_INTEGER
     return Typed(code, static)
+
+
+def _may_square_inexactly(base: ir.Expression, exponent: ir.Expression) -> bool:
+    """Lua then multiplies, and `pow` may round the other way."""
+    if type(exponent) is ir.Constant and exponent.value != 2:
+        return False
+    known = base.type
+    return not (known.kinds == INTEGER and -(2**26) <= known.low <= known.high <= 2**26)
 
 
 def _of_doubles(emitter: Spelling, node: ir.Arithmetic) -> Typed:
