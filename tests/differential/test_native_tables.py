@@ -101,6 +101,8 @@ TABLES = {
         if i == 2 then goto skip end t[i] = i ::skip:: end note(t[2], t[3])""",
     "a second filling": """local t = {} for round = 1, 2 do
         for i = 1, 2 do t[i] = round end end note(t[1], t[3])""",
+    "a new table in each turn": """for i = 1, 3 do
+        local t = {} t[i] = i note(t[1], t[i]) end""",
     "a use before filling": """local t = {} table.insert(t, 9)
         for i = 1, 2 do t[i] = i end note(t[1], t[3])""",
     "an alias while filling": """local t = {}

@@ -206,7 +206,7 @@ def _count_before(
     """The length of a table that nothing has seen between its making and a loop."""
     made: nodes.Expression | None = None
     if variable := _constant(analysis, table):
-        is_near = variable.binding.start >= block[0].start
+        is_near = block[0].start <= variable.binding.start < loop.start
         if is_near and analysis.first_use(variable) > loop.start:
             made = variable.initializer
     elif place:
