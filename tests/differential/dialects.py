@@ -91,6 +91,16 @@ _DOUBLES = (
     (r"\b1 << (\d+)", r"(2 ^ \1)"),
 )
 _LUA_51 = (*_DOUBLES, (r"table\.unpack", "unpack"), (r"(?<=\s);", "do end;"))
+# LuaJIT casts a position in a string to 32 bits, which C leaves undefined for more.
+_WIDE_POSITIONS = r"\b(?:sub|byte)\([^()]*\$(?:K|integer)"
+# Lua leaves open which of a constructor's equal keys wins. LuaJIT sets constants first.
+_REPEATED_KEYS = r"\{\[(?:1|\$string\$)\] = \$any\$"
+# A bug of LuaJIT on x86-64: these two count with a position's fraction, and index
+# without it, so they lose or repeat items.
+_WHOLE_POSITIONS = (
+    r"(?m)^do local v0.*\n.*note\(table\.(?:move|remove)\(.*",
+    lambda call: call[0].replace("1.5", "1"),
+)
 
 DIALECTS = {
     dialect.version: dialect
@@ -117,8 +127,8 @@ DIALECTS = {
         Dialect(
             "jit",
             "luajit21",
-            _BEFORE_53,
-            (*_LUA_51, ("return 1 & 3", "return 1 @")),
+            f"{_BEFORE_53}|{_WIDE_POSITIONS}|{_REPEATED_KEYS}",
+            (*_LUA_51, ("return 1 & 3", "return 1 @"), _WHOLE_POSITIONS),
             extensions=rb"[&|!?]|~(?!=)|<<|>>|//|[-+*/%.]=|->|\d_|continue|const",
         ),
     )
