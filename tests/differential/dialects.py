@@ -80,6 +80,10 @@ def _allows(dialect, text):
     return all(_has(dialect, name) for name in _LIBRARY_NAME.findall(code))
 
 
+def _without_fractions(call):
+    return call[0].replace("1.5", "1")
+
+
 # Before 5.4, a loop's counter overflows, or is too large to step.
 _BEFORE_54 = rf"{_ATTRIBUTES}|math\.m..integer [-+] \d,"
 _BEFORE_53 = f"{_BEFORE_54}|{_INTEGER_OPERATORS}"
@@ -99,7 +103,7 @@ _REPEATED_KEYS = r"\{\[(?:1|\$string\$)\] = \$any\$"
 # without it, so they lose or repeat items.
 _WHOLE_POSITIONS = (
     r"(?m)^do local v0.*\n.*note\(table\.(?:move|remove)\(.*",
-    lambda call: call[0].replace("1.5", "1"),
+    _without_fractions,
 )
 
 DIALECTS = {
