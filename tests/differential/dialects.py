@@ -99,6 +99,8 @@ _LUA_51 = (*_DOUBLES, (r"table\.unpack", "unpack"), (r"(?<=\s);", "do end;"))
 _WIDE_POSITIONS = r"\b(?:sub|byte)\([^()]*\$(?:K|integer)"
 # Lua leaves open which of a constructor's equal keys wins. LuaJIT sets constants first.
 _REPEATED_KEYS = r"\{\[(?:1|\$string\$)\] = \$any\$"
+# An item may be nil, and LuaJIT picks another border of the copy.
+_MOVED_HOLE = r"table\.move\(\{\$integer\$"
 # A bug of LuaJIT on x86-64: these two count with a position's fraction, and index
 # without it, so they lose or repeat items.
 _WHOLE_POSITIONS = (
@@ -131,7 +133,7 @@ DIALECTS = {
         Dialect(
             "jit",
             "luajit21",
-            f"{_BEFORE_53}|{_WIDE_POSITIONS}|{_REPEATED_KEYS}",
+            f"{_BEFORE_53}|{_WIDE_POSITIONS}|{_REPEATED_KEYS}|{_MOVED_HOLE}",
             (*_LUA_51, ("return 1 & 3", "return 1 @"), _WHOLE_POSITIONS),
             extensions=rb"[&|!?]|~(?!=)|<<|>>|//|[-+*/%.]=|->|\d_|continue|const",
         ),
