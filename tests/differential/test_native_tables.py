@@ -223,6 +223,14 @@ def test_what_lua_leaves_open_is_as_it_is_for_tables(tmp_path):
             assert our_log(text, "script", form, tmp_path) == expected, (seed, form)
 
 
+def test_a_loop_does_not_fill_a_table_that_each_turn_makes(tmp_path):
+    text = """for i = 1, 3 do
+          local t = {} t[i] = i arg[i] = tostring(t[i]) .. tostring(t[1])
+        end"""
+    for form in ("plain", "run"):
+        assert our_log(text, "script", form, tmp_path) == ["11", "2nil", "3nil"]
+
+
 def test_generated_programs_have_each_form():
     readable = "".join(intopy.transpile(program(seed)) for seed in range(6))
     assert all(form in readable for form in ("list[", "dict[", "(Record)", "new_table"))
