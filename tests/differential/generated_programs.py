@@ -284,7 +284,8 @@ class Statements(Expressions):
                 ("integer", "$integer$ & 3, 2.5"),
                 ("integer", "1, math.min(#$@list$, 3)"),
             ),
-            ("integer", "$integer$ % 3, ($integer$ % 5) - 1, ($integer$ % 4 - 2) | 1"),
+            # The `&` keeps out a limit of NaN, down to which a loop would never end.
+            ("integer", "$integer$ % 3, ($integer$ & 3) - 1, ($integer$ % 4 - 2) | 1"),
             *(("number", "1, 2, 0.5"), ("number", "$boolean$ and 1 or 1.0, 2")),
         )
         bounds = self.fill(1, template)
