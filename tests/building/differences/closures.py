@@ -37,3 +37,16 @@ def case_decorated_closures_that_others_call() -> object:
         return fibonacci(80)
 
     return list(early()), late(), fibonacci.cache_info().misses
+
+
+def case_generators_in_a_closure_beside_a_recursive_one() -> object:
+    def depth(n: int) -> int:
+        return n and depth(n - 1) + 1
+
+    def doubled(items: list[int]) -> object:
+        def each() -> Iterator[int]:
+            yield from items
+
+        return [*each()], max(0, *(2 * it for it in items))
+
+    return depth(3), doubled([1, 2])

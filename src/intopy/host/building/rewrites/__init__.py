@@ -18,7 +18,11 @@ from intopy.host.building.rewrites.booleans import (
 )
 from intopy.host.building.rewrites.certainties import spell_certainties
 from intopy.host.building.rewrites.classes import keep_classes
-from intopy.host.building.rewrites.closures import apply_decorators, name_closures
+from intopy.host.building.rewrites.closures import (
+    apply_decorators,
+    capture_generators,
+    name_closures,
+)
 from intopy.host.building.rewrites.dead_lambdas import name_dead_lambdas
 from intopy.host.building.rewrites.early_binding import fix_globals
 from intopy.host.building.rewrites.floats import box_new_floats, keep_integers
@@ -78,6 +82,7 @@ REWRITES: Final[tuple[Callable[[Package], None], ...]] = (
     use_shortcuts,
     name_closures,
     apply_decorators,
+    capture_generators,
     hide_typing_imports,
     keep_import_order,
     # Last, since its statement must be the first of each module.

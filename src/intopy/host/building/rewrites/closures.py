@@ -116,3 +116,28 @@ def _apply_in(module: Module, scope: Function) -> None:
         for name in sorted(set(decorated.values())):
             at = header_length(scope)
             scope.body[at:at] = statements(f"{name}: {ANY!r}")
+
+
+def capture_generators(package: Package) -> None:
+    """Has each generator in a closure name itself, where mypyc expects it to.
+
+    Once a function's closures capture any function, every generator below it reads
+    itself from its parent's cells. The parent fills that cell only if it is captured.
+    """
+    found: set[ast.AST] = set()
+    for outer in walk(module.tree for module in package.compiled):
+        if isinstance(outer, Function):
+            below = [it for it in walk(outer.body) if isinstance(it, SCOPES)]
+            closures = [it for it in below if isinstance(it, Function)]
+            if not names_in(*below).isdisjoint(it.name for it in closures):
+                found.update(it for each in closures for it in own_nodes(each))
+    for inner in found:
+        if isinstance(inner, Function) and _is_generator(inner):
+            at = header_length(inner)
+            inner.body[at:at] = statements(inner.name)
+
+
+def _is_generator(function: Function) -> bool:
+    return isinstance(function, ast.AsyncFunctionDef) or any(
+        isinstance(it, ast.Yield | ast.YieldFrom) for it in own_nodes(function)
+    )
