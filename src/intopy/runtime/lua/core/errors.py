@@ -10,7 +10,12 @@ from intopy.runtime.lua.core.exceptions import ForeignError
 from intopy.runtime.lua.core.exceptions import LuaError as LuaError
 from intopy.runtime.lua.core.exceptions import Unwinding as Unwinding
 from intopy.runtime.lua.core.state import charge, current_state, metamethod, seen_by_lua
-from intopy.runtime.lua.core.threads import MAX_NESTING, running_thread_state
+from intopy.runtime.lua.core.threads import (
+    MAX_NESTING,
+    NOT_SUSPENDED,
+    Thread,
+    running_thread_state,
+)
 from intopy.runtime.lua.core.values import (
     Function,
     Table,
@@ -103,6 +108,18 @@ def as_lua_error(error: ForeignError, use_handler: bool = True) -> LuaError:
 def said(template: str, *parts: object) -> str:
     """A message in the words of the running version of Lua."""
     return worded(current_state().version, template, *parts)
+
+
+def why_not_resumed(thread: Thread, problem: str) -> str:
+    """What `thread.prepare_` gave, in the words of the running version."""
+    if problem != NOT_SUSPENDED:
+        return problem
+    # Before Lua 5.4, a thread looks dead if its innermost call holds no value.
+    # That of a wrapped coroutine has handed all of them over.
+    status = thread.status()
+    frame = thread.frame() if status == "normal" else None
+    looks_dead = frame is not None and frame.f_code.co_name == "resume_wrapped"
+    return said(problem, status, "dead" if looks_dead else "non-suspended")
 
 
 def fault(message: str) -> LuaError:

@@ -17,6 +17,7 @@ Status: TypeAlias = Literal["suspended", "running", "normal", "dead"]
 
 # How deeply Lua lets protected calls, callbacks of the library, and coroutines nest.
 MAX_NESTING: Final = 200
+NOT_SUSPENDED: Final = "cannot resume non-suspended coroutine"
 # Stands for the resumer of a coroutine that has not started.
 ANYONE: Final = object()
 
@@ -64,15 +65,7 @@ class Thread(Coroutine):
 
     def prepare_(self) -> str:
         """Readies a first resume, or one by a new resumer; or says why it can't be."""
-        from intopy.runtime.lua.core.errors import said  # It imports this module.
-
-        # Before Lua 5.4, a thread looks dead if its innermost call holds no value.
-        # That of a wrapped coroutine has handed all of them over.
-        status = self.status()
-        frame = self.frame() if status == "normal" else None
-        looks_dead = frame is not None and frame.f_code.co_name == "resume_wrapped"
-        look = "dead" if looks_dead else "non-suspended"
-        return said("cannot resume non-suspended coroutine", status, look)
+        return NOT_SUSPENDED
 
     def record_(self, error: ForeignError) -> LuaError:
         """Notes the error that a resume has ended in."""

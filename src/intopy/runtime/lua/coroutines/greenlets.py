@@ -21,6 +21,7 @@ from intopy.runtime.lua.core.errors import (
     as_lua_error,
     message_handler,
     throw,
+    why_not_resumed,
 )
 from intopy.runtime.lua.core.exceptions import ForeignError
 from intopy.runtime.lua.core.stack import makes_builtin, where
@@ -222,7 +223,7 @@ class GreenletThread(Thread):
             if thread_state.awaited is not getcurrent() and (
                 problem := self.prepare_()
             ):
-                raise throw(where(1) + problem)
+                raise throw(where(1) + why_not_resumed(self, problem))
             thread_state.awaited = None
             try:
                 return self.switch(*arguments)

@@ -11,6 +11,7 @@ from intopy.runtime.lua.core.errors import (
     library_error,
     said,
     throw,
+    why_not_resumed,
 )
 from intopy.runtime.lua.core.stack import builtin, where
 from intopy.runtime.lua.core.state import current_state
@@ -70,7 +71,7 @@ def resume(thread: Value = MISSING, *arguments: Value) -> Results:
     thread_state = thread.thread_state_
     current = thread.current_greenlet_
     if thread_state.awaited is not current() and (problem := thread.prepare_()):
-        return false, problem
+        return false, why_not_resumed(thread, problem)
     thread_state.awaited = None
     try:
         results = thread.switch(*arguments)
