@@ -52,13 +52,18 @@ def find(
         is_match = first_byte_results.get(subject[start - 1])
         if is_match is not None:
             return (start, start) if is_match else None
+    if compiled is None or compiled.is_text:
+        offset = subject.find(pattern, start - 1)
+        if offset >= 0:
+            return offset + 1, offset + len(pattern)
+        # Only a start past the end misses the empty string.
+        if pattern or not current_state().version.has_loose_patterns:
+            return None
+        return len(subject) + 1, len(subject)
     if start - 1 > len(subject):
         if not current_state().version.has_loose_patterns:
             return None
         start = len(subject) + 1
-    if compiled is None or compiled.is_text:
-        offset = subject.find(pattern, start - 1)
-        return None if offset < 0 else (offset + 1, offset + len(pattern))
     search = compiled.search
     found = search(subject, start - 1)
     if found is None:
