@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Final
 
 from intopy.runtime.lua.core.errors import library_error
@@ -40,6 +41,22 @@ def _scaled(fraction: float, low: float, high: float) -> float:
     return simplest(number) if type(number) is float else rounded(number)
 
 
+def _interval(
+    check: Callable[[Value, int], float],
+    low: Value,
+    high: Value,
+    rest: tuple[Value, ...],
+) -> tuple[float, float]:
+    """The bounds in Lua 5.1 and 5.2, which differ only in how they read each."""
+    if rest:
+        raise library_error("wrong number of arguments")
+    first = check(low, 1)
+    first, last = (1, first) if high is MISSING else (first, check(high, 2))
+    if not first <= last:
+        raise argument_error(1 if high is MISSING else 2, "interval is empty")
+    return first, last
+
+
 @builtin
 def lua53_random(low: Value = MISSING, high: Value = MISSING, *rest: Value) -> float:
     fraction = _rand() * 2.0**-31
@@ -68,13 +85,7 @@ def lua52_random(low: Value = MISSING, high: Value = MISSING, *rest: Value) -> f
     fraction = _rand() % _RAND_MAX / _RAND_MAX
     if low is MISSING:
         return fraction
-    if rest:
-        raise library_error("wrong number of arguments")
-    first = check_number(low, 1)
-    first, last = (1, first) if high is MISSING else (first, check_number(high, 2))
-    if not first <= last:
-        raise argument_error(1 if high is MISSING else 2, "interval is empty")
-    return _scaled(fraction, first, last)
+    return _scaled(fraction, *_interval(check_number, low, high, rest))
 
 
 @builtin
@@ -89,12 +100,7 @@ def lua51_random(low: Value = MISSING, high: Value = MISSING, *rest: Value) -> f
     fraction = _rand() % _RAND_MAX / _RAND_MAX
     if low is MISSING:
         return fraction
-    if rest:
-        raise library_error("wrong number of arguments")
-    first = check_c_int(low, 1)
-    first, last = (1, first) if high is MISSING else (first, check_c_int(high, 2))
-    if first > last:
-        raise argument_error(1 if high is MISSING else 2, "interval is empty")
+    first, last = _interval(check_c_int, low, high, rest)
     return int(fraction * (last - first + 1)) + first
 
 
