@@ -19,6 +19,7 @@ from intopy.host.building.rewrites.editing import (
     add_to_top,
     any_type,
     call,
+    is_generator,
     own_nodes,
     replace_statements,
     statements,
@@ -132,12 +133,8 @@ def capture_generators(package: Package) -> None:
             if not names_in(*below).isdisjoint(it.name for it in closures):
                 found.update(it for each in closures for it in own_nodes(each))
     for inner in found:
-        if isinstance(inner, Function) and _is_generator(inner):
+        if isinstance(inner, Function) and (
+            isinstance(inner, ast.AsyncFunctionDef) or is_generator(inner)
+        ):
             at = header_length(inner)
             inner.body[at:at] = statements(inner.name)
-
-
-def _is_generator(function: Function) -> bool:
-    return isinstance(function, ast.AsyncFunctionDef) or any(
-        isinstance(it, ast.Yield | ast.YieldFrom) for it in own_nodes(function)
-    )

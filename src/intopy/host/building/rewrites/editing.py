@@ -113,6 +113,10 @@ def own_nodes(scope: ast.AST) -> list[ast.AST]:
     return found
 
 
+def is_generator(scope: ast.AST) -> bool:
+    return any(isinstance(it, ast.Yield | ast.YieldFrom) for it in own_nodes(scope))
+
+
 def own_expressions(statement: ast.stmt) -> list[ast.AST]:
     """Those that see the same variables as a function just before it would."""
     found: list[ast.AST] = [statement]

@@ -20,6 +20,7 @@ from intopy.host.building.rewrites.editing import (
     call,
     cast,
     expression,
+    is_generator,
     own_nodes,
     replace_statements,
     statements,
@@ -119,8 +120,7 @@ class _Module:
         taken = {it for node in own for it in self._bare_operands(node)}
         self._bare = may_stay_bare(function, taken)
         # A generator that is dropped would not close its loops.
-        is_generator = any(isinstance(it, ast.Yield | ast.YieldFrom) for it in own)
-        loops = set() if is_generator else set(own)
+        loops = set() if is_generator(function) else set(own)
         replace_statements(function, lambda it: self._statement(it, loops))
         pending: list[ast.AST] = [*function.body]
         for node in pending:
