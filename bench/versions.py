@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from statistics import geometric_mean
 
-from bench.catalogue import Program, portable
+from bench.catalogue import Program
 from bench.measure import INTOPY, Command, Failure, execute
 from bench.ports import porting
 from bench.ports.porting import Row, table_line
@@ -92,11 +92,8 @@ def main() -> int:
         help="time only this (both)",
     )
     options = porting.parse_options(parser)
-    programs = [program for group in portable() for program in group.programs]
-    names = set(options.names)
     with porting.working_folder(options.keep) as folder:
-        chosen = [each for each in programs if not names or each.selectors & names]
-        return compare(chosen, folder, options)
+        return compare(porting.chosen_programs(options), folder, options)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from statistics import geometric_mean
 
-from bench.catalogue import Program, portable
+from bench.catalogue import Program
 from bench.measure import Command, Failure, measure
 from bench.ports import porting
 from bench.ports.porting import Row
@@ -58,11 +58,8 @@ def main() -> int:
         "--quick", action="store_true", help="check the output, but time nothing"
     )
     options = porting.parse_options(parser)
-    programs = [program for group in portable() for program in group.programs]
-    names = set(options.names)
     with porting.working_folder(options.keep) as folder:
-        chosen = [each for each in programs if not names or each.selectors & names]
-        return try_programs(chosen, folder, options)
+        return try_programs(porting.chosen_programs(options), folder, options)
 
 
 if __name__ == "__main__":

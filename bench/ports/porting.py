@@ -72,6 +72,12 @@ def parse_options(parser: ArgumentParser) -> Namespace:
     return options
 
 
+def chosen_programs(options: Namespace) -> list[Program]:
+    names = set(options.names)
+    programs = (program for group in portable() for program in group.programs)
+    return [each for each in programs if not names or each.selectors & names]
+
+
 @contextmanager
 def working_folder(kept: Path | None) -> Iterator[Path]:
     if kept is not None:
